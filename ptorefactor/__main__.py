@@ -1,0 +1,3 @@
+from ptorefactor.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Checks read an inventory and return findings. Each module is one family of rules."""

@@ -1,0 +1,53 @@
+"""A test's cases against the golden data that its script generates."""
+
+from collections.abc import Iterator
+
+from ptorefactor.checks.registry import check
+from ptorefactor.facts import Reader
+from ptorefactor.findings import Finding, Place
+from ptorefactor.inventory import suites
+from ptorefactor.inventory.core import Inventory
+from ptorefactor.syntax import gtest, python
+
+
+@check("golden-case", needs="tests")
+def golden_cases(inventory: Inventory) -> Iterator[Finding]:
+    spec = suites.tests_of(inventory)
+    folders = {folder for suite in suites.suites(inventory).values() for folder in suite.cases.values()}
+    scripts = {
+        path: folder for folder in sorted(folders) if inventory.snapshot.is_file(path := f"{folder}/{spec.generator}")
+    }
+    generated = inventory.facts.many(Reader(python.case_names, python.CaseNames), scripts if spec.golden else [])
+    literal = {path: each for path, each in generated.items() if each.names and each.all_literal}
+    tests = suites.gtests(inventory, {scripts[path] for path in literal})
+    for script, cases in literal.items():
+        if files := tests.get(scripts[script]):
+            yield from _compare(inventory, script, {span.text: span.start for span in cases.names}, files)
+
+
+def _compare(
+    inventory: Inventory, script: str, made: dict[str, int], files: dict[str, gtest.Tests]
+) -> Iterator[Finding]:
+    defined = {test.name: (path, test) for path, each in files.items() for test in each.tests}
+    unused = [name for name in made if name not in defined]
+    unfed = [name for name in defined if name not in made]
+    if (not unused and not unfed) or any(
+        test.startswith(name) and not test[len(name)].isdigit() for name in unused for test in unfed
+    ):
+        return  # in step, or the strings are only the beginnings of names
+    reading = inventory.facts.many(Reader(gtest.reaching, list[int], suites.tests_of(inventory).golden), files)
+    if not any(reading.values()):
+        return
+    for name in unfed:
+        path, test = defined[name]
+        if test.start in reading.get(path, ()) and not test.conditional:
+            message = f"{name} reads golden files, but {script} generates no case of that name. Add it there."
+            yield Finding("golden-case", Place(path, test.start), name, message, None, [Place(script)])
+    for name in unused:
+        if not any(
+            name.partition(".")[2].encode() + b")" in inventory.facts.read(path) for path in files
+        ) or name.lower() in map(str.lower, unfed):
+            message = f"This generates data for {name}, but there is no such test. Add the test, or drop the case."
+            yield Finding(
+                "golden-case", Place(script, made[name]), name, message, None, [Place(path) for path in files]
+            )

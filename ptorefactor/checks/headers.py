@@ -1,0 +1,155 @@
+"""Includes and include guards."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from ptorefactor import globs
+from ptorefactor.checks.registry import check
+from ptorefactor.errors import suggest
+from ptorefactor.findings import Finding, Fix, Place
+from ptorefactor.inventory import backends
+from ptorefactor.inventory.core import Inventory, shared
+from ptorefactor.snapshot import join
+from ptorefactor.syntax import cpp
+
+
+@shared
+def _included(inventory: Inventory, in_library: bool) -> dict[str, list[tuple[cpp.Directive, str | None]]]:
+    resolve = backends.includes(inventory).resolve
+    sources = backends.library(inventory) if in_library else backends.consumers(inventory)
+    return {
+        path: [(each, resolve(path, each)) for each in source.directives if each.kind == "include"]
+        for path, source in sources.items()
+    }
+
+
+@check("include-broken", needs="headers")
+def broken_includes(inventory: Inventory) -> Iterator[Finding]:
+    headers = backends.headers_of(inventory)
+    ours, generated = globs.pattern(headers.own_includes).fullmatch, globs.pattern(headers.generated).fullmatch
+    for in_library in (True, False):
+        for path, found in _included(inventory, in_library).items():
+            for directive in (each for each, target in found if target is None):
+                written = backends.written_target(directive)
+                # Any other include may come from a toolchain that we cannot see.
+                local = (
+                    in_library
+                    and directive.text.startswith('"')
+                    and written.endswith(posixpath.splitext(headers.entry)[1])
+                )
+                if (ours(written) or (local and "/" not in written)) and not generated(written):
+                    yield _broken(inventory, path, directive, written)
+
+
+def _broken(inventory: Inventory, path: str, directive: cpp.Directive, written: str) -> Finding:
+    roots = [posixpath.dirname(path), *backends.headers_of(inventory).include_dirs]
+    folder = posixpath.dirname(written)
+    beside = [
+        posixpath.join(folder, posixpath.basename(each))
+        for root in roots
+        for each in inventory.snapshot.under(join(root, folder))
+    ]
+    message = (
+        f"This includes {written}, which does not exist. Correct or remove the line.{suggest(written, beside, 1, 0.95)}"
+    )
+    return Finding("include-broken", Place(path, directive.start), written, message)
+
+
+@check("include-duplicate", needs="headers")
+def duplicate_includes(inventory: Inventory) -> Iterator[Finding]:
+    sources, resolve = backends.library(inventory), backends.includes(inventory).resolve
+    for path, source in sources.items():
+        open_branches: list[dict[str, cpp.Directive]] = [{}]
+        for directive in source.directives:
+            if directive.kind in ("elif", "else", "endif") and len(open_branches) > 1:
+                open_branches.pop()
+            if directive.kind in ("if", "ifdef", "ifndef", "elif", "else"):
+                open_branches.append({})
+            elif directive.kind == "include" and (target := resolve(path, directive)) in sources:
+                first = next((branch[target] for branch in open_branches if target in branch), None)
+                if first is None:
+                    open_branches[-1][target] = directive
+                elif _includes_once(sources[target]):  # a header with no guard is meant to be repeated
+                    written = backends.written_target(directive)
+                    message = f"{written} is already included above. Remove this line."
+                    fix = Fix(delete=(directive.start, directive.end))
+                    yield Finding(
+                        "include-duplicate",
+                        Place(path, directive.start),
+                        written,
+                        message,
+                        None,
+                        [Place(path, first.start)],
+                        fix,
+                    )
+
+
+def _includes_once(source: cpp.Source) -> bool:
+    return cpp.guard_of(source) is not None or any(each.text == "once" for each in source.directives[:1])
+
+
+def _reach(edges: dict[str, list[str]], roots: Iterable[str]) -> set[str]:
+    reached, pending = set(), list(roots)
+    while pending:
+        if (path := pending.pop()) not in reached:
+            reached.add(path)
+            pending += edges.get(path, ())
+    return reached
+
+
+@check("header-unreachable", needs="headers")
+def unreachable(inventory: Inventory) -> Iterator[Finding]:
+    headers, sources = backends.headers_of(inventory), backends.library(inventory)
+    included = _included(inventory, True) | _included(inventory, False)
+    if headers.entry not in sources or inventory.facts.trace.failures:
+        return
+    edges = {path: [target for _, target in found if target] for path, found in included.items()}
+    is_backend = globs.pattern(glob for backend in headers.backends.values() for glob in backend.folders).fullmatch
+    from_entry = _reach(edges, [headers.entry])
+    stranded = {path for path in sources if is_backend(path)} - from_entry
+    # A header that a test, a kernel or an opt-in library header includes is in use, though not by default.
+    opted_in = _reach(edges, (path for path in edges if not is_backend(path)))
+    below = {path: _reach(edges, [path]) & stranded for path in stranded - opted_in}
+    for path, held in sorted(below.items()):
+        above = [other for other in below if path in below[other] and other != path]
+        is_root = all(other in held and other > path for other in above)
+        if is_root and _promises_code(sources, edges, path, held):
+            related = [Place(each) for each in sorted(held - {path})]
+            also = f", so neither are the {len(related)} headers that only it leads to" if related else ""
+            message = (
+                f"{path} is not reached from {headers.entry}{also}. Include it in its backend's list, or delete it."
+            )
+            yield Finding("header-unreachable", Place(path), "/".join(path.split("/")[-2:]), message, None, related)
+
+
+def _promises_code(sources: dict[str, cpp.Source], edges: dict[str, list[str]], path: str, held: set[str]) -> bool:
+    """Whether a header holds, leads to or forwards to an implementation."""
+    return any(sources[each].definitions for each in {*held, *edges[path]} if each in sources) or not any(
+        sources[each].calls or sources[each].declared for each in held
+    )
+
+
+@check("guard-collision", needs="headers")
+def guards(inventory: Inventory) -> Iterator[Finding]:
+    owners = defaultdict(list)
+    for path, source in backends.library(inventory).items():
+        if guard := cpp.guard_of(source):
+            owners[guard.text].append(Place(path, guard.start))
+    builds = backends.all_builds(inventory)
+    folders = [globs.pattern(backend.folders).fullmatch for backend in backends.headers_of(inventory).backends.values()]
+
+    def clash(one: str, other: str) -> bool:
+        if posixpath.basename(one).lower() == posixpath.basename(other).lower() and posixpath.dirname(
+            one
+        ) != posixpath.dirname(other):
+            return False  # one backend's version of a header masks another's on purpose
+        homes = [{index for index, holds in enumerate(folders) if holds(path)} for path in (one, other)]
+        apart = all(homes) and homes[0].isdisjoint(homes[1])
+        return not apart or any(one in build.live and other in build.live for build in builds)
+
+    for name, places in owners.items():
+        for index, place in enumerate(places):
+            if rivals := [other for other in places[:index] if clash(place.path, other.path)]:
+                message = f"The guard {name} is also that of {rivals[0].path}, so whichever comes second is skipped. Rename one."
+                yield Finding("guard-collision", place, name, message, None, rivals)

@@ -1,0 +1,160 @@
+"""Intrinsics against their implementations, their stand-ins and the support table."""
+
+from collections.abc import Iterator
+
+from ptorefactor.checks.registry import check
+from ptorefactor.findings import Finding, Place
+from ptorefactor.inventory import backends
+from ptorefactor.inventory.core import Entry, Inventory
+from ptorefactor.rules.schema import Support
+from ptorefactor.syntax import macros
+from ptorefactor.syntax.base import Item
+
+
+def _related(inventory: Inventory, name: str, target: str) -> bool:
+    """Whether `name` may call `target`: one is a variant of the other, or the rules say so."""
+    forwards = backends.headers_of(inventory).forwards
+    return any(
+        f"_{one}_" in f"_{other}_" or other + "_" == one[: len(other) + 1] or forwards.get(one) == other
+        for one in inventory.aliases(name)
+        for other in inventory.aliases(target)
+    )
+
+
+@check("dispatch-mismatch", needs="headers")
+def dispatch(inventory: Inventory) -> Iterator[Finding]:
+    known, suffix = inventory.known_names(), backends.headers_of(inventory).suffix
+    for overloads in backends.declarations(inventory).values():
+        for entry in overloads:
+            called = [cell for cell in entry.item.cells if cell.text in known]
+            if called and not any(_related(inventory, entry.name, cell.text) for cell in entry.item.cells):
+                target = called[0]
+                message = f"{entry.name} calls {target.text}{suffix}, another instruction's implementation. Call {entry.name}{suffix}."
+                yield Finding(
+                    "dispatch-mismatch",
+                    Place(entry.path, target.start),
+                    f"{entry.name} to {target.text}",
+                    message,
+                    entry.name,
+                    [entry.place],
+                )
+
+
+@check("impl-missing", needs="headers")
+def missing(inventory: Inventory) -> Iterator[Finding]:
+    suffix, builds = backends.headers_of(inventory).suffix, backends.all_builds(inventory)
+    if not all(build.complete and build.live for build in builds):
+        return
+    # One that is written but never included is reported as an unreachable header.
+    written = {
+        (inventory.namespace_of(path), each.name)
+        for path, source in backends.library(inventory).items()
+        for each in source.definitions
+    }
+    for key, overloads in backends.declarations(inventory).items():
+        calls = {
+            cell.text + suffix: Place(entry.path, cell.start)
+            for entry in reversed(overloads)
+            for cell in entry.item.cells
+        }
+        for function, place in calls.items():
+            if (key[0], function) not in written and not any(
+                build.implementations(key[0], function) for build in builds
+            ):
+                name = overloads[0].name
+                message = f"{name} calls {function}, which no backend defines. Implement it, or remove the intrinsic."
+                yield Finding("impl-missing", place, inventory.qualified(key, function), message, name)
+
+
+@check("impl-orphan", needs="headers")
+def orphans(inventory: Inventory) -> Iterator[Finding]:
+    headers, sources = backends.headers_of(inventory), backends.library(inventory)
+    everything = sources | backends.consumers(inventory)
+    if not inventory.whole(headers.api) or inventory.facts.trace.failures:
+        return
+    overloads = [entry for entries in backends.declarations(inventory).values() for entry in entries]
+    used = {cell.text + headers.suffix for entry in overloads for cell in entry.item.cells}
+    used |= {entry.name + headers.suffix for entry in overloads} | {
+        name + headers.suffix for name in inventory.ledger.retired()
+    }
+    for source in everything.values():
+        used.update(source.calls)
+    aliases = [
+        each.text
+        for source in sources.values()
+        for each in source.directives
+        if each.kind == "define" and headers.suffix in each.text
+    ]
+    used.update(token for text in aliases for token in macros.parse(text)[2])
+    places: dict[str, dict[str, Place]] = {}
+    written = [(each.name, Place(path, each.start)) for path, source in sources.items() for each in source.definitions]
+    pasted = [
+        (name, place)
+        for build in backends.all_builds(inventory)
+        for (_, name), found in build.defined.items()
+        for place, _ in found
+    ]
+    for function, place in written + pasted:
+        if function not in used and function.isupper():
+            places.setdefault(function, {}).setdefault(place.path, place)
+    for function, found in places.items():
+        first, *others = found.values()
+        message = f"{function} is defined, but no intrinsic has that name and nothing calls it. Delete it, or declare its intrinsic."
+        yield Finding("impl-orphan", first, function, message, function.removesuffix(headers.suffix), others)
+
+
+def arities(item: Item) -> set[int]:
+    return set(range(int(item.fields["fewest"]), int(item.fields["most"]) + 1)) if "most" in item.fields else set()
+
+
+def signature_gap(item: Item, overloads: list[Entry]) -> str:
+    """How a declaration's parameter count fits none of `overloads`, or "" if it fits or cannot be told."""
+    accepted = [arities(entry.item) for entry in overloads]
+    if not arities(item) or not all(accepted) or any(max(arities(item)) in each for each in accepted):
+        return ""
+    counts = " or ".join(map(str, sorted(set().union(*accepted))))
+    return f"takes {max(arities(item))} parameters here, but {counts} in {overloads[0].path} (parameter packs aside)"
+
+
+@check("header-signature", needs="headers")
+def stand_ins(inventory: Inventory) -> Iterator[Finding]:
+    headers = backends.headers_of(inventory)
+    real = inventory.by_key(headers.api)
+    for entry in (each for surface in headers.stand_ins for each in inventory.entries(surface) if each.key in real):
+        if gap := signature_gap(entry.item, real[entry.key]):
+            message = f"{entry.name} {gap}. Give it the real intrinsic's parameters."
+            subject = f"{entry.name} with {entry.item.fields['most']}"
+            yield Finding("header-signature", entry.place, subject, message, entry.name, [real[entry.key][0].place])
+
+
+@check("support-overclaim support-underclaim", needs="headers support")
+def support_table(inventory: Inventory) -> Iterator[Finding]:
+    support = inventory.rules.support
+    assert support
+    wired = {column: backend for column, backend in support.columns.items() if backends.is_wired(inventory, backend)}
+    real = {column: backends.implemented(inventory, backend) for column, backend in wired.items()}
+    declared = backends.declarations(inventory)
+    for row in inventory.entries(support.table):
+        if any(entry.item.cells for entry in declared.get(row.key, ())):
+            evidence = {column: found.get(row.key) for column, found in real.items() if column in row.item.fields}
+            yield from _claims(inventory, support, row, evidence)
+
+
+def _claims(inventory: Inventory, support: Support, row: Entry, evidence: dict[str, Place | None]) -> Iterator[Finding]:
+    says = {column: row.item.fields[column].strip("*`").lower() for column in evidence}
+    present, absent = ({word.lower() for word in words} for words in (support.present.values(), support.absent))
+    name, subject = inventory.name(row.key), inventory.qualified(row.key)
+    if over := [column for column, place in evidence.items() if says[column] in present and not place]:
+        message = f"The table says that {subject} is available on {', '.join(over)}, but that build has no implementation of it. Implement it, or correct the row."
+        related = [backends.declarations(inventory)[row.key][0].place]
+        yield Finding("support-overclaim", row.place, subject, message, name, related, None, over)
+    under = {
+        column: place
+        for column, place in evidence.items()
+        if says[column] in absent and place and column not in support.unproven
+    }
+    if under:
+        claims = ", ".join(f"{column} = {row.item.fields[column]}" for column in under)
+        message = f"The table says {claims} for {subject}, but that build has an implementation of it. Correct the row."
+        related = list({place.path: place for place in under.values()}.values())
+        yield Finding("support-underclaim", row.place, subject, message, name, related, None, list(under))

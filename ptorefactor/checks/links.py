@@ -1,0 +1,127 @@
+"""Links, anchors and cited paths in Markdown."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from ptorefactor import globs
+from ptorefactor.checks.registry import check
+from ptorefactor.findings import Edit, Finding, Fix, Place
+from ptorefactor.inventory import documents
+from ptorefactor.inventory.core import Inventory, shared
+from ptorefactor.syntax import markdown
+from ptorefactor.syntax.examples import Document
+
+_FOREIGN_SHARE = 0.05  # of a page's characters, in the other language's script, that make it a page in that language
+
+
+@shared
+def _by_lower_case(inventory: Inventory) -> dict[str, str]:
+    return {path.lower(): path for path in (*inventory.snapshot.folders, *inventory.snapshot.paths)}
+
+
+def _retarget(inventory: Inventory, page: str, link: markdown.Link, path: str) -> Fix | None:
+    """Point a link at `path`, changing only as many of its last components as differ."""
+    written = re.split(r"[#?]", link.target, maxsplit=1)[0].rstrip("/")
+    if not inventory.facts.read(page).startswith(written.encode(), link.start) or "%" in written:
+        return None  # the target stands in a reference definition, or is escaped
+    parts = written.split("/")
+    for index, part in enumerate(reversed(path.split("/")), 1):
+        if index > len(parts) or parts[-index] in ("", ".", ".."):
+            break
+        parts[-index] = part
+    return Fix([Edit(link.start, link.start + len(written.encode()), "/".join(parts).encode())])
+
+
+@check("link-broken link-language", needs="links")
+def links(inventory: Inventory) -> Iterator[Finding]:
+    pages, snapshot = documents.documents(inventory), inventory.snapshot
+    for path, page in pages.items():
+        language = inventory.language(path)
+        for link in page.links:
+            if not (destination := documents.destination(path, link.target)):
+                continue
+            target, anchor = destination
+            real = target if target in pages else snapshot.resolve(target)
+            if real is None:
+                yield from _missing(inventory, path, link, target)
+            elif real in pages:
+                if anchor:
+                    yield from _anchor(path, link, real, pages[real], anchor)
+                if inventory.language(real) != language:
+                    yield from _language(inventory, path, link, real)
+
+
+def _missing(inventory: Inventory, page: str, link: markdown.Link, target: str) -> Iterator[Finding]:
+    site = documents.site(inventory)
+    if site and target.startswith(site.folder + "/"):
+        path = target.removeprefix(site.folder + "/")  # on the site, the repository's files appear under this folder
+        if site.source(path) or site.source(f"{path}.md"):
+            return
+    if target.startswith("../"):
+        return  # such as ../../issues, which the forge resolves
+    finding = Finding("link-broken", Place(page, link.start), link.target.rpartition("/")[2] or link.target, "")
+    finding.message = f"The link to {link.target} leads nowhere: there is no {target}. Correct or remove it."
+    if right := _by_lower_case(inventory).get(target.lower()):
+        finding.message = f"The link to {link.target} has the wrong letter case: the path is {right}."
+        finding.related, finding.fix = [Place(right)], _retarget(inventory, page, link, right)
+    yield finding
+
+
+def _anchors(page: Document) -> set[str]:
+    return {slug for pair in markdown.slugs(page.headings) for slug in pair} | set(page.ids) | {"top"}
+
+
+def _anchor(page: str, link: markdown.Link, path: str, target: Document, anchor: str) -> Iterator[Finding]:
+    if not {anchor, anchor.lower()} & _anchors(target) and not re.fullmatch(r"L\d+(?:-L\d+)?", anchor):
+        message = f"The link to {link.target} names a section that {path} does not have. Correct the anchor."
+        yield Finding("link-broken", Place(page, link.start), f"#{anchor}", message, None, [Place(path)])
+
+
+@shared
+def _language_of(inventory: Inventory, path: str) -> str:
+    """A page with no suffix is in the other language all the same if it is written in that script."""
+    languages = inventory.rules.languages
+    if not languages or not languages.script or inventory.language(path) != languages.main:
+        return inventory.language(path)
+    if inventory.snapshot.is_file(inventory.translation(path)):
+        return languages.main
+    text = inventory.facts.read(path).decode(errors="replace")
+    return languages.other if len(re.findall(languages.script, text)) > _FOREIGN_SHARE * len(text) else languages.main
+
+
+def _language(inventory: Inventory, page: str, link: markdown.Link, target: str) -> Iterator[Finding]:
+    languages, right = inventory.rules.languages, inventory.translation(target)
+    if not languages or right == page or not inventory.snapshot.is_file(right):
+        return
+    if (languages.switch and re.search(languages.switch, link.label)) or _language_of(
+        inventory, page
+    ) == inventory.language(target):
+        return
+    name, wanted = posixpath.basename(target), posixpath.basename(right)
+    message = f"This page links to {name}, in the other language, although {wanted} exists. Link to that."
+    anchor = link.target.partition("#")[2]
+    other = documents.documents(inventory).get(right)
+    fix = _retarget(inventory, page, link, right) if not anchor or (other and anchor in _anchors(other)) else None
+    yield Finding("link-language", Place(page, link.start), name, message, None, [Place(right)], fix)
+
+
+@check("link-broken", needs="links")
+def cited_paths(inventory: Inventory) -> Iterator[Finding]:
+    assert inventory.rules.links
+    is_checked = globs.pattern(inventory.rules.links.cited).fullmatch
+    generated = globs.pattern(inventory.rules.headers.generated if inventory.rules.headers else []).fullmatch
+    for path, page in documents.documents(inventory).items():
+        for text, start in {span.text: span.start for span in reversed(page.cited)}.items():
+            if is_checked(text) and not inventory.snapshot.resolve(text) and not generated(text) and "..." not in text:
+                finding = Finding(
+                    "link-broken",
+                    Place(path, start),
+                    text,
+                    f"This cites {text}, which does not exist. Correct the path.",
+                )
+                if right := _by_lower_case(inventory).get(text.lower()):
+                    finding.message = f"This cites {text} in the wrong letter case: the path is {right}."
+                    starts = [span.start for span in page.cited if span.text == text]
+                    finding.fix = Fix([Edit(each, each + len(text.encode()), right.encode()) for each in starts])
+                yield finding

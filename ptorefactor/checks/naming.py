@@ -1,0 +1,113 @@
+"""Names: records that are malformed, wrong letter case, and names that do not exist."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ptorefactor.checks.registry import check
+from ptorefactor.errors import suggest
+from ptorefactor.facts import Reader
+from ptorefactor.findings import Finding, Place
+from ptorefactor.inventory import backends, documents
+from ptorefactor.inventory.core import Entry, Inventory, Key
+from ptorefactor.syntax import data, macros
+from ptorefactor.syntax.base import Item, Span
+
+
+@check("manifest-invalid")
+def records(inventory: Inventory) -> Iterator[Finding]:
+    for surface, spec in inventory.rules.surfaces.items():
+        if spec.read == "records":
+            for path, items in inventory.items(surface).items():
+                yield from (found for item in items for found in _record(inventory, surface, path, item))
+            for path, errors in inventory.facts.many(
+                Reader(data.json_error, list[Span]), inventory.items(surface)
+            ).items():
+                for error in errors:
+                    message = f"This file is written as JSON, but a JSON parser stops here: {error.text}."
+                    yield Finding("manifest-invalid", Place(path, error.start), "json", message)
+
+
+def _record(inventory: Inventory, surface: str, path: str, item: Item) -> Iterator[Finding]:
+    spec, place = inventory.rules.surfaces[surface], Place(path, item.start)
+    if not re.fullmatch(r"\w+", item.text):
+        message = (
+            f"An entry of {inventory.loaded.title(surface)} has {item.text!r} as its `{spec.name}`. Give it a name."
+        )
+        yield Finding("manifest-invalid", place, f"name {item.text}", message)
+    elif absent := [field for field in spec.required if not item.fields.get(field, "").strip()]:
+        message = f"The entry for {item.text} has no {', '.join(absent)}. Fill that in."
+        yield Finding("manifest-invalid", place, f"{item.text} fields", message, item.text, members=absent)
+
+
+@check("name-case")
+def letter_case(inventory: Inventory) -> Iterator[Finding]:
+    known = inventory.instructions()
+    wrong: defaultdict[Key, list[Entry]] = defaultdict(list)
+    for surface, spec in inventory.rules.surfaces.items():
+        for entry in inventory.entries(surface) if spec.exact else ():
+            if entry.key in known and entry.name != known[entry.key].name:
+                wrong[entry.key].append(entry)
+    for key, (first, *others) in wrong.items():
+        right = known[key]
+        spelled = " and ".join(dict.fromkeys(entry.name for entry in (first, *others)))
+        message = (
+            f"{spelled} is spelled {right.name} in {inventory.loaded.title(right.surface)}. "
+            f"Run `ptorefactor rename {first.name} {right.name}`."
+        )
+        related = [right.place, *(entry.place for entry in others)]
+        members = sorted({entry.surface for entry in (first, *others)})
+        yield Finding("name-case", first.place, inventory.qualified(key), message, right.name, related, None, members)
+
+
+@check("name-unknown", needs="headers")
+def enumerators_in_pages(inventory: Inventory) -> Iterator[Finding]:
+    yield from _enumerators(inventory, {path: page.members for path, page in documents.documents(inventory).items()})
+
+
+@check("name-unknown", needs="headers")
+def names_in_code(inventory: Inventory) -> Iterator[Finding]:
+    headers = backends.headers_of(inventory)
+    outside = backends.consumers(inventory)
+    everything = backends.library(inventory) | outside
+    registries = {path for surface in headers.enums.values() for path in inventory.files(surface)}
+    yield from _enumerators(
+        inventory, {path: each.members for path, each in everything.items() if path not in registries}
+    )
+    if not headers.called or not inventory.whole(headers.api):
+        return
+    looks_public = re.compile(headers.called).fullmatch
+    known = inventory.known_names() | set(inventory.ledger.retired())
+    for source in everything.values():
+        known |= source.declared
+    unknown = [
+        (path, name) for path, source in outside.items() for name in source.calls.keys() - known if looks_public(name)
+    ]
+    defined = {
+        macros.name_of(each.text)
+        for source in everything.values()
+        for each in source.directives
+        if each.kind == "define"
+    }
+    for path, name in sorted(unknown):
+        if name not in defined and not name.endswith(headers.suffix):
+            message = f"This calls {name}, which nothing declares.{suggest(name, inventory.known_names(), 1, 0.8)}"
+            related = [Place(each) for each in inventory.files(headers.api)[:1]]
+            yield Finding("name-unknown", Place(path, outside[path].calls[name]), name, message, name, related)
+
+
+def _enumerators(inventory: Inventory, uses: dict[str, list[Span]]) -> Iterator[Finding]:
+    retired = inventory.ledger.retired()
+    for enum, surface in backends.headers_of(inventory).enums.items():
+        if not inventory.whole(surface):
+            continue
+        members = {f"{enum}::{item.text}" for items in inventory.items(surface).values() for item in items}
+        for path, spans in uses.items():
+            for text, start in {span.text: span.start for span in reversed(spans) if span.text not in members}.items():
+                scope, _, name = text.partition("::")
+                # A short or mixed-case name is a placeholder, or a member of some other type with the same name.
+                if scope == enum and name.isupper() and len(name) > 2 and name not in retired:
+                    message = f"{text} is not in {inventory.loaded.title(surface)}.{suggest(text, members, 3, 0.75)}"
+                    yield Finding(
+                        "name-unknown", Place(path, start), text, message, name, [Place(inventory.files(surface)[0])]
+                    )

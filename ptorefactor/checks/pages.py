@@ -1,0 +1,172 @@
+"""An instruction's pages and figures."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from ptorefactor import globs
+from ptorefactor.checks.implementations import signature_gap
+from ptorefactor.checks.registry import check
+from ptorefactor.errors import suggest
+from ptorefactor.facts import Reader
+from ptorefactor.findings import Edit, Finding, Fix, Place
+from ptorefactor.inventory import backends, documents
+from ptorefactor.inventory.core import Entry, Inventory, shared
+from ptorefactor.rules.schema import Pages
+from ptorefactor.syntax import svg
+from ptorefactor.syntax.base import Span
+from ptorefactor.syntax.examples import Document
+
+
+def _spec(inventory: Inventory) -> Pages:
+    assert inventory.rules.pages
+    return inventory.rules.pages
+
+
+@shared
+def _pages(inventory: Inventory) -> list[tuple[Entry, Document]]:
+    entries = [entry for surface in _spec(inventory).surfaces for entry in inventory.entries(surface)]
+    read = documents.read_documents(inventory, [each.path for each in entries if inventory.snapshot.is_file(each.path)])
+    return [(entry, read[entry.path]) for entry in entries if entry.path in read]
+
+
+def _is_main(inventory: Inventory, entry: Entry) -> bool:
+    """Whether this is the reference page of a recorded instruction, in either language."""
+    spec = _spec(inventory)
+    main = inventory.by_key(spec.surfaces[0]).get(entry.key, [])
+    paths = [path for each in main for path in (each.path, inventory.translation(each.path))]
+    return entry.path in paths and entry.key in inventory.by_key(spec.reference)
+
+
+@check("page-title page-section", needs="pages")
+def outline(inventory: Inventory) -> Iterator[Finding]:
+    known, sections = inventory.instructions(), _spec(inventory).sections
+    for entry, page in _pages(inventory):
+        if entry.key not in known:
+            continue
+        name = known[entry.key].name
+        title = next((heading for heading in page.headings if heading.level == 1), None)
+        if title is None:
+            stray = inventory.facts.read(entry.path).startswith("\ufeff\ufeff".encode())
+            cause = "It starts with two byte order marks: delete one." if stray else f"Start it with `# {name}`."
+            yield Finding("page-title", Place(entry.path), name, f"The page of {name} has no title. {cause}", name)
+        elif entry.key[1] not in [
+            inventory.fold(word.removeprefix(f"{known[entry.key].key[0]}.")) for word in _title_words(title.text)
+        ]:
+            message = f"The page of {name} has the title {title.text!r}, which does not name it."
+            yield Finding("page-title", Place(entry.path, title.start), name, message, name)
+        headings = "\n".join(heading.text for heading in page.headings)
+        absent = [label for label, pattern in sections.items() if not re.search(pattern, headings)]
+        if absent and _is_main(inventory, entry):
+            message = f"The page of {name} has no section {' or '.join(absent)}. Add what is missing."
+            yield Finding("page-section", Place(entry.path), name, message, name, members=absent)
+
+
+def _title_words(title: str) -> list[str]:
+    """Each word, and each tail of a dotted one."""
+    dotted = [word.split(".") for word in re.findall(r"[\w.-]+", title, re.ASCII)]
+    return [".".join(parts[start:]) for parts in dotted for start in range(len(parts))]
+
+
+@check("doc-signature", needs="pages headers")
+def signatures(inventory: Inventory) -> Iterator[Finding]:
+    headers = backends.headers_of(inventory)
+    if not inventory.whole(headers.api):
+        return
+    real, markers = inventory.by_key(headers.api), inventory.rules.surfaces[headers.api].markers
+    known = inventory.known_names() | set(inventory.ledger.retired())
+    for entry, page in _pages(inventory):
+        seen = set()
+        for item in page.declarations:
+            overloads = real.get((entry.key[0], inventory.fold(item.text)))
+            if overloads and overloads[0].name == item.text:
+                subject, problem = f"{item.text} with {item.fields.get('most')}", signature_gap(item, overloads)
+            elif item.text not in known and item.fields["marker"] in markers and not item.text.endswith(headers.suffix):
+                overloads = overloads or real.get(entry.key)
+                hint = f"the header declares {overloads[0].name}" if overloads else "no header declares it"
+                subject, problem = item.text, f"is declared here, but {hint}"
+            else:
+                continue
+            if problem and subject not in seen:
+                seen.add(subject)
+                related, name = ([overloads[0].place], overloads[0].name) if overloads else ([], item.text)
+                message = f"{item.text} {problem}. Copy the declaration from the header."
+                yield Finding("doc-signature", Place(entry.path, item.start), subject, message, name, related)
+
+
+@check("translation-missing", needs="languages")
+def translations(inventory: Inventory) -> Iterator[Finding]:
+    assert inventory.rules.languages
+    snapshot = inventory.snapshot
+    for path in globs.select(snapshot.paths, inventory.rules.languages.translated):
+        other = inventory.translation(path)
+        if not snapshot.exists(other):
+            name, wanted = posixpath.basename(path), posixpath.basename(other)
+            yield Finding(
+                "translation-missing", Place(path), name, f"{name} has no {wanted} beside it. Write that page."
+            )
+
+
+@check("figure-mismatch figure-missing figure-orphan", needs="pages")
+def figures(inventory: Inventory) -> Iterator[Finding]:
+    if surface := _spec(inventory).figures:
+        drawn = {entry.path: entry for entry in inventory.entries(surface) if inventory.snapshot.is_file(entry.path)}
+        yield from _labels(inventory, drawn)
+        yield from _embeds(inventory, surface, drawn)
+        yield from _orphans(inventory, drawn)
+
+
+def _labels(inventory: Inventory, drawn: dict[str, Entry]) -> Iterator[Finding]:
+    known = inventory.instructions()
+    for path, labels in inventory.facts.many(Reader(svg.labels, list[Span]), drawn).items():
+        entry, stem = drawn[path], posixpath.basename(path).rpartition(".")[0]
+        right = (entry.key[1], inventory.fold(stem))
+        wrong = [label for label in labels if label.text.isupper() and inventory.fold(label.text) not in right]
+        if wrong and entry.key in known:
+            name = known[entry.key].name
+            fix = Fix([Edit(label.start, label.start + len(label.text), name.encode()) for label in wrong])
+            message = f"The figure of {name} is labelled {wrong[0].text}. Label it {name}."
+            yield Finding("figure-mismatch", Place(path, wrong[0].start), f"label of {stem}", message, name, [], fix)
+
+
+def _embeds(inventory: Inventory, surface: str, drawn: dict[str, Entry]) -> Iterator[Finding]:
+    for entry, page in _pages(inventory):
+        own = inventory.by_key(surface).get(entry.key)
+        if not own or entry.key not in inventory.instructions():
+            continue
+        name, figure = inventory.name(entry.key), posixpath.basename(own[0].path)
+        shown = {
+            (documents.destination(entry.path, link.target) or ("",))[0]: link for link in page.links if link.image
+        }
+        if any(
+            inventory.fold(posixpath.basename(path)).startswith(inventory.fold(posixpath.basename(each.path)))
+            for path in shown
+            for each in own
+        ):
+            continue  # a wrong folder or letter case is a broken link
+        if other := next((path for path in shown if path in drawn), None):
+            message = f"The page of {name} shows {posixpath.basename(other)}, the figure of {drawn[other].name}. Show {figure}."
+            yield Finding(
+                "figure-mismatch",
+                Place(entry.path, shown[other].start),
+                f"figure of {name}",
+                message,
+                name,
+                [own[0].place],
+            )
+        elif _is_main(inventory, entry):
+            message = f"The page of {name} does not show its figure. Embed {figure}."
+            yield Finding("figure-missing", Place(entry.path), f"figure of {name}", message, name, [own[0].place])
+
+
+def _orphans(inventory: Inventory, drawn: dict[str, Entry]) -> Iterator[Finding]:
+    known = inventory.instructions()
+    strays = {posixpath.basename(path): entry for path, entry in drawn.items() if entry.key not in known}
+    if not strays or not all(map(inventory.whole, inventory.rules.names.source)):
+        return
+    shown = {link.target.rpartition("/")[2] for page in documents.documents(inventory).values() for link in page.links}
+    for file, entry in strays.items():
+        if file not in shown:
+            near = suggest(entry.name, inventory.known_names(), 1, 0.85)
+            message = f"{entry.name} is no instruction, and no page shows {file}. Rename or delete it.{near}"
+            yield Finding("figure-orphan", entry.place, file, message, entry.name)

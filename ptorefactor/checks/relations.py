@@ -1,0 +1,134 @@
+"""The generic relations that a rules file declares: `each ... in`, `unique` and `same_order`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from ptorefactor import globs
+from ptorefactor.checks.registry import check
+from ptorefactor.findings import Finding, Fix, Place
+from ptorefactor.inventory import placement
+from ptorefactor.inventory.core import Entry, Inventory, Key
+from ptorefactor.rules.schema import Relation
+
+_AT_SOURCE = "{name} is in {source}, but not in {target}. Correct its spelling, or remove it."
+_AT_TARGET = "{name} is in {source}, but not in {target}. Add it here."
+
+
+@check("")
+def relations(inventory: Inventory) -> Iterator[Finding]:
+    for relation in inventory.rules.relations:
+        if relation.each:
+            yield from _membership(inventory, relation)
+        elif relation.unique:
+            yield from _repeats(inventory, relation)
+        else:
+            yield from _order(inventory, relation)
+
+
+def _sources(inventory: Inventory, relation: Relation) -> dict[Key, list[Entry]]:
+    excepted = globs.pattern(relation.but).fullmatch
+    found = defaultdict(list)
+    for surface in relation.each:
+        for key, entries in inventory.by_key(surface).items():
+            found[key] += entries
+    only = [inventory.by_key(surface) for surface in relation.only]
+    return {
+        key: entries
+        for key, entries in found.items()
+        if relation.namespace in ("", key[0])
+        and (not only or any(key in each for each in only))
+        and not (relation.but and any(map(excepted, inventory.aliases(entries[0].name))))
+    }
+
+
+def _relatives(inventory: Inventory, relation: Relation, entry: Entry) -> Iterator[Key]:
+    """The other names that may stand for an entry, by the relation's suffixes."""
+    bases = [entry.name]
+    for alias in inventory.aliases(entry.name):
+        for base in (alias.removesuffix(suffix) for suffix in relation.strip if alias.endswith(suffix)):
+            bases += [base, inventory.ledger.current(base)]
+    return ((entry.key[0], inventory.fold(base + suffix)) for base in bases for suffix in ("", *relation.append))
+
+
+def _targets(inventory: Inventory, relation: Relation) -> Iterator[tuple[str, set[Key]]]:
+    """Each place that must hold every name: one file of a surface that is kept in copies, or all surfaces together."""
+    first = relation.among[0]
+    files = inventory.files(first)
+    if inventory.rules.surfaces[first].copies and len(relation.among) == 1:
+        for path in files:
+            if entries := placement.entries_of_file(inventory, first, path):
+                yield path, {entry.key for entry in entries}
+    elif files and all(map(inventory.whole, relation.among)):
+        yield files[0], {entry.key for surface in relation.among for entry in inventory.entries(surface)}
+
+
+def _membership(inventory: Inventory, relation: Relation) -> Iterator[Finding]:
+    sources = _sources(inventory, relation)
+    for path, present in _targets(inventory, relation):
+        for key, entries in sources.items():
+            if key not in present and present.isdisjoint(_relatives(inventory, relation, entries[0])):
+                yield _absence(inventory, relation, entries, path)
+
+
+def _absence(inventory: Inventory, relation: Relation, entries: list[Entry], path: str) -> Finding:
+    source, target, title = entries[0], relation.among[0], inventory.loaded.title
+    name = inventory.qualified(source.key, source.name)
+    is_path = inventory.rules.surfaces[target].read == "path"
+    at_source = relation.at == "source" or is_path
+    values = {"name": name, "spelled": source.name, "source": title(source.surface), "file": source.path}
+    values["target"] = " or ".join(map(title, relation.among))
+    message = re.sub(
+        r"\{(\w+)\}", lambda field: values[field[1]], relation.say or (_AT_SOURCE if at_source else _AT_TARGET)
+    )
+    evidence = list({entry.path: entry.place for entry in reversed(entries)}.values())[::-1]
+    finding = Finding(relation.rule, evidence[0], f"{name} in {target}", message, inventory.name(source.key))
+    if source.key not in inventory.instructions():
+        finding.instruction = source.name
+    if at_source:
+        finding.related = evidence[1:] + ([] if is_path else [Place(path)])
+        return finding
+    after = placement.neighbour(inventory, target, path, source)
+    finding.place, finding.related = after.place if after else Place(path), evidence
+    if placement.can_fill(inventory, target, path, source.key):
+        finding.fix = Fix(surface=target, namespace=source.key[0])
+    return finding
+
+
+def _content(entry: Entry) -> list[str]:
+    return [cell.text for cell in entry.item.cells] + list(entry.item.fields.values())
+
+
+def _repeats(inventory: Inventory, relation: Relation) -> Iterator[Finding]:
+    for surface in relation.unique:
+        first: dict[tuple[object, ...], Entry] = {}
+        for entry in inventory.entries(surface):
+            identity = (entry.path, entry.key, *(_content(entry) if relation.whole else ()))
+            earlier = entry if entry.disabled else first.setdefault(identity, entry)
+            if earlier is not entry:
+                name, same = inventory.qualified(entry.key, entry.name), _content(earlier) == _content(entry)
+                advice = "Remove this one." if same else "They differ: keep the right one."
+                message = f"{name} is in {inventory.loaded.title(surface)} twice. {advice}"
+                fix = Fix(delete=entry.item.unit) if same else None
+                yield Finding(
+                    relation.rule, entry.place, f"{name} in {surface}", message, entry.name, [earlier.place], fix
+                )
+
+
+def _order(inventory: Inventory, relation: Relation) -> Iterator[Finding]:
+    if not all(map(inventory.whole, relation.same_order)):
+        return
+    leaders, followers = map(inventory.entries, relation.same_order)
+    leading, following = map(inventory.loaded.title, relation.same_order)
+    for index, (leader, follower) in enumerate(zip_longest(leaders, followers)):
+        wanted, found = (entry.name if entry else "nothing" for entry in (leader, follower))
+        if wanted != found:
+            message = (
+                f"Position {index} is {wanted} in {leading}, but {found} in {following}. Put them in the same order."
+            )
+            place, related = (follower or followers[-1]).place, [(leader or leaders[-1]).place]
+            yield Finding(
+                relation.rule, place, f"{wanted} against {found}", message, (leader or follower).name, related
+            )
+            return  # everything after the first slip is out of step too

@@ -1,0 +1,130 @@
+"""Test folders against the lists that build them."""
+
+import posixpath
+from collections.abc import Iterator
+
+from ptorefactor.checks.registry import check
+from ptorefactor.errors import suggest
+from ptorefactor.facts import Reader
+from ptorefactor.findings import Finding, Fix, Place
+from ptorefactor.inventory import backends, suites
+from ptorefactor.inventory.core import Inventory
+from ptorefactor.inventory.suites import BUILD_FILE, Suite
+from ptorefactor.snapshot import join
+from ptorefactor.syntax import cmake, cpp
+from ptorefactor.syntax.base import Item
+
+_COMMANDS = Reader(cmake.commands, list[cmake.Command])
+
+
+@check("test-unlisted test-list-stale test-list-duplicate", needs="tests")
+def lists(inventory: Inventory) -> Iterator[Finding]:
+    for suite in suites.suites(inventory).values():
+        first: dict[str, Item] = {}
+        for item in suite.listed:
+            name, place = item.text, suite.place(item)
+            if (earlier := first.setdefault(name, item)) is not item:
+                if earlier.fields["list"] == item.fields["list"] != "add_subdirectory":
+                    message = f"{name} is listed twice, so CMake adds its folder twice. Remove this one."
+                    yield Finding(
+                        "test-list-duplicate", place, name, message, None, [suite.place(earlier)], Fix(delete=item.unit)
+                    )
+            elif name not in suite.cases and not _is_buildable(inventory, join(suite.folder, name)):
+                near = suggest(name, suite.cases.keys() - {each.text for each in suite.listed}, 1, 0.8)
+                message = f"{name} is listed, but there is no {name}/{BUILD_FILE} beside the list. Add the test, or remove the entry.{near}"
+                yield Finding("test-list-stale", place, name, message)
+        for name in sorted(suite.cases.keys() - first.keys() - suite.disabled):
+            main = [item for item in suite.listed if item.fields["list"] == suite.listed[0].fields["list"]]
+            message = f"The test folder {name} is in no list, so it is never built. Add `{name}` here, or comment it out to disable it."
+            yield Finding(
+                "test-unlisted",
+                suite.place(main[-1]),
+                name,
+                message,
+                None,
+                [Place(f"{suite.cases[name]}/{BUILD_FILE}")],
+            )
+
+
+def _is_buildable(inventory: Inventory, folder: str) -> bool:
+    """A dangling symlink counts: it is reported as that."""
+    return folder in inventory.snapshot.links or inventory.snapshot.resolve(f"{folder}/{BUILD_FILE}") is not None
+
+
+@check("test-target", needs="tests")
+def targets(inventory: Inventory) -> Iterator[Finding]:
+    found = suites.suites(inventory).values()
+    paths = {f"{folder}/{BUILD_FILE}" for suite in found for folder in suite.cases.values()}
+    read = inventory.facts.many(_COMMANDS, sorted(paths | {suite.list_file for suite in found}))
+    for suite in found:
+        helpers: dict[str, list[cmake.Command]] = {}
+        for command in read[suite.list_file]:
+            if command.function:
+                helpers.setdefault(command.function.split()[0].lower(), []).append(command)
+        for name in sorted(suite.cases.keys() & {item.text for item in suite.listed}):
+            path = f"{suite.cases[name]}/{BUILD_FILE}"
+            if path in read:
+                yield from _target(inventory, name, path, read[path], helpers)
+
+
+def _target(
+    inventory: Inventory, name: str, path: str, commands: list[cmake.Command], helpers: dict[str, list[cmake.Command]]
+) -> Iterator[Finding]:
+    makers = [each for each in commands if each.arguments and (each.name in helpers or each.name == "add_executable")]
+    own = next((each for each in makers if each.arguments[0].text == name), None)
+    if makers and not own and not any("$" in each.arguments[0].text for each in makers):
+        target = makers[0].arguments[0]
+        message = (
+            f"The folder {name} builds the target {target.text}, so the runner will not find {name}. Name it {name}."
+        )
+        yield Finding("test-target", Place(path, target.start), name, message)
+    for command in helpers.get(own.name, [own]) if own else ():
+        if command.name in ("add_executable", "add_library") and not command.conditional and own:
+            parameter = "${" + "".join(command.function.split()[1:2]) + "}"
+            for file in (argument.text.replace(parameter, name) for argument in command.arguments[1:]):
+                if (
+                    file.endswith(cpp.SUFFIXES)
+                    and "$" not in file
+                    and not inventory.snapshot.resolve(join(posixpath.dirname(path), file))
+                ):
+                    message = f"{own.name}({name}) compiles {file}, which the folder does not have. Add or rename it."
+                    yield Finding("test-target", Place(path, own.arguments[0].start), f"{name} {file}", message)
+
+
+@check("test-unimplemented", needs="tests headers")
+def unimplemented(inventory: Inventory) -> Iterator[Finding]:
+    sources, declared = backends.consumers(inventory), backends.declarations(inventory)
+    dispatching = {key: overloads for key, overloads in declared.items() if any(each.item.cells for each in overloads)}
+    for folder, backend in suites.tests_of(inventory).backends.items():
+        suite = suites.suites(inventory).get(folder)
+        if not suite or not backends.is_wired(inventory, backend):
+            continue
+        available = {declared[key][0].name for key in backends.implemented(inventory, backend)}
+        anywhere = {
+            declared[key][0].name
+            for each in backends.headers_of(inventory).backends
+            for key in backends.implemented(inventory, each)
+        }
+        absent = {overloads[0].name for overloads in dispatching.values()} & anywhere - available
+        for item in {each.text: each for each in reversed(suite.listed) if each.text in suite.cases}.values():
+            files = [path for path in suites.sources(inventory, suite.cases[item.text]) if path in sources]
+            own = {name for path in files for name in sources[path].declared}
+            calls = {
+                name: Place(path, sources[path].calls[name])
+                for path in files
+                for name in sorted(sources[path].calls.keys() & absent - own)
+                if not cpp.is_conditional(sources[path], sources[path].calls[name])
+            }
+            if calls:
+                names = ", ".join(calls)
+                message = f"{item.text} is listed for {backend}, but calls {names}, which that backend does not implement. Implement it, or comment the entry out."
+                yield Finding(
+                    "test-unimplemented",
+                    suite.place(item),
+                    item.text,
+                    message,
+                    next(iter(calls)),
+                    list(calls.values()),
+                    None,
+                    list(calls),
+                )

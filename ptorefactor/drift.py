@@ -1,0 +1,86 @@
+"""Which findings a `check` reports: those of one tree, less those already known."""
+
+import os
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from ptorefactor import baseline, findings
+from ptorefactor.checks import run
+from ptorefactor.errors import Refusal, suggest
+from ptorefactor.findings import Finding, Memory
+from ptorefactor.inventory.core import Inventory
+from ptorefactor.project import Project
+from ptorefactor.rules.schema import Loaded
+from ptorefactor.snapshot import Snapshot
+
+
+class Scope(Struct, kw_only=True):
+    staged: bool = False
+    rev: str | None = None
+    since: Sequence[str] = ()  # a finding that any of these commits has is not new
+    select: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    use_baseline: bool = True
+
+
+class Outcome(Struct):
+    findings: list[Finding]
+    known: int  # left out, because the baseline or an earlier commit has them
+    loaded: Loaded
+
+    def fails(self, strict: bool) -> bool:
+        return any(strict or finding.severity == "error" for finding in self.findings)
+
+
+def of_this_commit(project: Project, scope: Scope) -> None:
+    """Narrow `scope` to what a hook should judge: the range that pre-commit names, or else what is being committed."""
+    git = project.require_git("The hook")
+    start, end = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+    if start and end:
+        scope.rev, scope.since = end, [git.merge_base(start, end)]
+    else:
+        scope.staged, scope.since = True, ["HEAD", *git.merge_heads()] if git.commit("HEAD") else []
+
+
+def selected_rules(loaded: Loaded, scope: Scope) -> list[str]:
+    def named(patterns: Sequence[str]) -> set[str]:
+        found = set()
+        for pattern in (each.strip() for group in patterns for each in group.split(",")):
+            matched = {rule for rule in loaded.catalog if pattern in (rule, rule.partition("-")[0])}
+            if not matched:
+                raise Refusal(
+                    f"there is no rule {pattern}.{suggest(pattern, loaded.catalog)} `ptorefactor explain` lists them."
+                )
+            found |= matched
+        return found
+
+    return sorted((named(scope.select) or set(loaded.catalog)) - named(scope.ignore))
+
+
+def tree_of(project: Project, scope: Scope) -> Snapshot:
+    if scope.staged and scope.rev:
+        raise Refusal("give --staged or --rev, not both.")
+    return project.commit(scope.rev) if scope.rev else project.index() if scope.staged else project.work_tree
+
+
+def check(project: Project, scope: Scope) -> Outcome:
+    return of_inventory(project, project.inventory(tree_of(project, scope)), scope)
+
+
+def of_inventory(project: Project, inventory: Inventory, scope: Scope) -> Outcome:
+    rules = selected_rules(inventory.loaded, scope)
+    # Earlier trees go first, so that the cache ends up remembering the tree that the next run will start from.
+    memories = [_memory(inventory.of(project.commit(revision)), rules) for revision in scope.since]
+    found = everything = run.run(inventory, rules)
+    original = inventory.original()
+    if scope.use_baseline:
+        memories.append(Memory(baseline.read(inventory.snapshot, project.cache), original))
+    for memory in memories:
+        new = {id(each) for each in memory.new(everything, original, inventory.snapshot.exists)}
+        found = [each for each in found if id(each) in new]
+    return Outcome(found, len(everything) - len(found), inventory.loaded)
+
+
+def _memory(inventory: Inventory, rules: list[str]) -> Memory:
+    return Memory(map(findings.known, run.run(inventory, rules)), inventory.original())

@@ -1,0 +1,41 @@
+"""Path globs: `*` stays within a folder, `**` crosses folders, `{a,b}` is a choice."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+_PARTS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")"}
+
+
+def _translate(glob: str) -> str:
+    parts = _PARTS | {",": "|"} if "{" in glob else _PARTS
+    return "".join(parts.get(piece) or re.escape(piece) for piece in re.findall(r"\*\*/?|.", glob))
+
+
+@cache
+def _compile(globs: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(map(_translate, globs)) or "(?!)", re.DOTALL)
+
+
+def pattern(globs: Iterable[str]) -> re.Pattern[str]:
+    return _compile(tuple(globs))
+
+
+def matches(path: str, globs: Iterable[str]) -> bool:
+    return pattern(globs).fullmatch(path) is not None
+
+
+def with_prefix(paths: Sequence[str], prefix: str) -> Sequence[str]:
+    """The run of sorted `paths` that start with `prefix`."""
+    return paths[bisect_left(paths, prefix) : bisect_left(paths, prefix + "\U0010ffff")]
+
+
+def select(paths: Sequence[str], globs: Iterable[str], exclude: Sequence[str] = ()) -> list[str]:
+    """The sorted `paths` that match a glob and no exclusion."""
+    found: set[str] = set()
+    for glob in globs:
+        literal = re.split(r"[*?{]", glob, maxsplit=1)[0]
+        found.update(filter(pattern([glob]).fullmatch, with_prefix(paths, literal)))
+    excluded = pattern(exclude).fullmatch
+    return sorted(path for path in found if not excluded(path))

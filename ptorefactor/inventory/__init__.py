@@ -1,0 +1,1 @@
+"""The rules' surfaces, applied to the facts of one snapshot."""

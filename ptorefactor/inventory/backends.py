@@ -1,0 +1,214 @@
+"""What each backend's build sees: its include closure, under its `#if` conditions."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ptorefactor import globs
+from ptorefactor.errors import Unreadable
+from ptorefactor.facts import Failure, Reader
+from ptorefactor.findings import Place
+from ptorefactor.inventory.core import Entry, Inventory, Key, shared
+from ptorefactor.rules.schema import Headers
+from ptorefactor.snapshot import join
+from ptorefactor.syntax import cpp, macros
+from ptorefactor.syntax.base import DEEPEST
+
+_MOST_VISITS = 8  # of one header with no guard, in one build
+
+
+def headers_of(inventory: Inventory) -> Headers:
+    assert inventory.rules.headers, "only called when the rules describe headers"
+    return inventory.rules.headers
+
+
+def read_sources(inventory: Inventory, paths: list[str]) -> dict[str, cpp.Source]:
+    headers = headers_of(inventory)
+    return inventory.facts.many(Reader(cpp.source, cpp.Source, headers.suffix, list(headers.enums)), paths)
+
+
+@shared
+def library(inventory: Inventory) -> dict[str, cpp.Source]:
+    paths = inventory.snapshot.files(headers_of(inventory).library)
+    return read_sources(inventory, [path for path in paths if path.endswith(cpp.SUFFIXES)])
+
+
+@shared
+def consumers(inventory: Inventory) -> dict[str, cpp.Source]:
+    """The C++ outside the library: tests, kernels, demos."""
+    headers = headers_of(inventory)
+    paths = inventory.snapshot.files(headers.sources, headers.library)
+    return read_sources(inventory, [path for path in paths if path.endswith(cpp.SUFFIXES)])
+
+
+def written_target(directive: cpp.Directive) -> str:
+    """The path between the quotes or angle brackets of an include, if it has one."""
+    text = directive.text
+    return text[1:].partition(">" if text[0] == "<" else '"')[0] if text[:1] in ("<", '"') else ""
+
+
+class Includes:
+    """Finds the file that an include names."""
+
+    def __init__(self, inventory: Inventory) -> None:
+        self._snapshot = inventory.snapshot
+        self._roots = headers_of(inventory).include_dirs
+        self._found: dict[tuple[str, str], str | None] = {}
+
+    def resolve(self, path: str, directive: cpp.Directive) -> str | None:
+        key = path.rpartition("/")[0], directive.text
+        if key not in self._found:
+            target = written_target(directive)
+            folders = [key[0], *self._roots] if directive.text[:1] == '"' else self._roots
+            candidates = (join(folder, target) for folder in folders)
+            self._found[key] = next(filter(self._snapshot.is_file, candidates), None)
+        return self._found[key]
+
+
+@shared
+def includes(inventory: Inventory) -> Includes:
+    return Includes(inventory)
+
+
+class Build:
+    """One run of the preprocessor from the entry header."""
+
+    def __init__(self, inventory: Inventory, defines: str) -> None:
+        self._headers = headers_of(inventory)
+        self._sources = library(inventory)
+        self._includes = includes(inventory)
+        self._visits: defaultdict[str, int] = defaultdict(int)
+        self.macros = {
+            each.partition("=")[0]: each.replace("=", " ") if "=" in each else f"{each} 1" for each in defines.split()
+        }
+        self.live: dict[str, list[tuple[int, int]]] = {}
+        self.defined: dict[Key, list[tuple[Place, bool]]] = {}
+        self.failures: dict[str, Failure] = {}
+        self.complete = True
+        if self._headers.entry in self._sources:
+            self._enter(self._headers.entry, 0)
+        for path in self.live:
+            for name, start, stub in self._definitions(path):
+                self.defined.setdefault((inventory.namespace_of(path), name), []).append((Place(path, start), stub))
+
+    def is_live(self, path: str, offset: int) -> bool:
+        return any(start <= offset < end for start, end in self.live.get(path, ()))
+
+    def _enter(self, path: str, depth: int) -> None:
+        self._visits[path] += 1
+        self.complete &= path in self._sources or not path.endswith(cpp.SUFFIXES)
+        if path in self._sources and self._visits[path] <= _MOST_VISITS and depth <= DEEPEST:
+            directives = self._sources[path].directives
+            guard = directives[0] if directives else None
+            if not (guard and path in self.live and (guard.kind == "pragma" or guard.text in self.macros)):
+                self._read(path, directives, depth)
+
+    def _read(self, path: str, directives: list[cpp.Directive], depth: int) -> None:
+        live = self.live.setdefault(path, [])
+        branches: list[list[bool]] = []  # for each open `#if`: was the text around it live, and was a branch taken
+        active, since = True, 0
+        for directive in directives:
+            kind = directive.kind
+            if kind in ("if", "ifdef", "ifndef") or (branches and kind in ("elif", "else", "endif")):
+                if active:
+                    live.append((since, directive.start))
+                if kind.startswith("if"):
+                    branches.append([active, False])
+                around, taken = branches.pop() if kind == "endif" else branches[-1]
+                active = around and (kind == "endif" or (not taken and self._holds(path, directive)))
+                if active and kind != "endif":
+                    branches[-1][1] = True
+                since = directive.end
+            elif active:
+                self._obey(path, directive, depth)
+        if active:
+            live.append((since, 1 << 62))
+
+    def _holds(self, path: str, directive: cpp.Directive) -> bool:
+        if directive.kind in ("ifdef", "ifndef"):
+            return (directive.text in self.macros) == (directive.kind == "ifdef")
+        try:
+            return directive.kind == "else" or macros.holds(directive.text, self.macros)
+        except Unreadable as error:
+            self.failures[path] = Failure(str(error), directive.start)
+            return False
+
+    def _obey(self, path: str, directive: cpp.Directive, depth: int) -> None:
+        if directive.kind == "include":
+            if target := self._includes.resolve(path, directive):
+                self._enter(target, depth + 1)
+        elif directive.kind == "define":
+            self.macros[macros.name_of(directive.text)] = directive.text
+        elif directive.kind == "undef" and self._headers.suffix not in self.macros.get(directive.text, ""):
+            self.macros.pop(directive.text, None)  # those that define implementations are expanded at the end
+
+    def _definitions(self, path: str) -> Iterator[tuple[str, int, bool]]:
+        source, suffix = self._sources[path], self._headers.suffix
+        yield from ((each.name, each.start, each.stub) for each in source.definitions if self.is_live(path, each.start))
+        for call in source.invocations:
+            macro = self.macros.get(macros.name_of(call.text), "")
+            if (suffix in macro or "(" in macro.partition(")")[2]) and self.is_live(path, call.start):
+                yield from ((each.name, call.start, each.stub) for each in self._pasted(path, call.text, call.start))
+
+    def _pasted(self, path: str, call: str, start: int) -> Iterator[cpp.Definition]:
+        try:
+            yield from cpp.definitions(" ".join(macros.expand(call, self.macros)).encode(), self._headers.suffix)
+        except Unreadable as error:
+            self.failures[path] = Failure(str(error), start)
+
+    def implementations(self, namespace: str, function: str) -> list[tuple[Place, bool]]:
+        """The definitions of a function, reached through any `#define` that stands for it."""
+        for _ in range(DEEPEST):
+            if function not in self.macros:
+                break
+            function = "".join(macros.parse(self.macros[function])[2])
+        return self.defined.get((namespace, function), [])
+
+
+@shared
+def builds(inventory: Inventory, backend: str) -> list[Build]:
+    found = [Build(inventory, defines) for defines in headers_of(inventory).backends[backend].builds]
+    for build in found:
+        inventory.facts.trace.failures.update(build.failures)
+    return found
+
+
+def all_builds(inventory: Inventory) -> list[Build]:
+    return [build for backend in headers_of(inventory).backends for build in builds(inventory, backend)]
+
+
+@shared
+def is_wired(inventory: Inventory, backend: str) -> bool:
+    """Whether the backend's builds reach a header of its own, and could read all that they reach."""
+    own = globs.pattern(headers_of(inventory).backends[backend].folders or ["**"]).fullmatch
+    found = builds(inventory, backend)
+    return any(own(path) for build in found for path in build.live) and all(build.complete for build in found)
+
+
+@shared
+def declarations(inventory: Inventory) -> dict[Key, list[Entry]]:
+    """Each intrinsic's overloads, in the real header and in those that stand in for it."""
+    headers = headers_of(inventory)
+    found = defaultdict(list)
+    for surface in (headers.api, *headers.stand_ins):
+        for key, entries in inventory.by_key(surface).items():
+            found[key] += entries
+    return dict(found)
+
+
+@shared
+def implemented(inventory: Inventory, backend: str) -> dict[Key, Place]:
+    """The intrinsics that the backend declares and defines, each with one definition as evidence."""
+    suffix = headers_of(inventory).suffix
+    found = {}
+    for build in builds(inventory, backend):
+        for key, overloads in declarations(inventory).items():
+            live = [each for each in overloads if build.is_live(each.path, each.start)]
+            wanted = [
+                cell.text + suffix for each in live for cell in each.item.cells if build.is_live(each.path, cell.start)
+            ]
+            if live and not any(each.item.cells for each in live):
+                wanted = [live[0].name + suffix]  # it forwards to another intrinsic, which calls this
+            places = [place for name in wanted for place, stub in build.implementations(key[0], name) if not stub]
+            if places:
+                found[key] = places[0]
+    return found

@@ -1,0 +1,186 @@
+"""Instruction x surface: every entry, with its byte span."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from msgspec import Struct
+
+from ptorefactor import globs, names
+from ptorefactor.cache import Cache
+from ptorefactor.facts import Facts, Trace
+from ptorefactor.findings import Place
+from ptorefactor.inventory.readers import items_of
+from ptorefactor.ledger import Ledger
+from ptorefactor.rules.schema import Loaded, Surface
+from ptorefactor.snapshot import Snapshot
+from ptorefactor.syntax.base import Item
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Key = tuple[str, str]  # namespace and folded name
+
+
+class Entry(Struct, gc=False):
+    name: str  # as it is spelled there
+    key: Key
+    surface: str
+    path: str
+    start: int
+    item: Item
+
+    @property
+    def place(self) -> Place:
+        return Place(self.path, self.start)
+
+    @property
+    def disabled(self) -> bool:
+        return "disabled" in self.item.fields
+
+
+def shared(function: Callable[Concatenate["Inventory", P], T]) -> Callable[Concatenate["Inventory", P], T]:
+    """Compute once for each inventory, and charge every caller with the files that it took."""
+
+    @wraps(function)
+    def once(inventory: "Inventory", /, *arguments: P.args, **_: P.kwargs) -> T:
+        key = (function, arguments)
+        if key not in inventory.memo:
+            with inventory.facts.traced() as trace:
+                inventory.memo[key] = function(inventory, *arguments, **_), trace
+        inventory.facts.depend_on(inventory.memo[key][1])
+        value: T = inventory.memo[key][0]
+        return value
+
+    return once
+
+
+class Inventory:
+    def __init__(self, snapshot: Snapshot, loaded: Loaded, cache: Cache) -> None:
+        self.snapshot = snapshot
+        self.loaded = loaded
+        self.rules = loaded.rules
+        self.facts = Facts(snapshot, cache)
+        self.ledger = Ledger.of(snapshot, cache)
+        self.memo: dict[Hashable, tuple[Any, Trace]] = {}
+        self.fold: Callable[[str], str] = names.fold if self.rules.names.spellings == "all" else str
+        self._namespaces = {name: re.compile(each) for name, each in self.rules.names.namespaces.items()}
+        cache.capacity = max(cache.capacity, 2 * len(snapshot.modes))
+
+    def of(self, snapshot: Snapshot) -> "Inventory":
+        """The same rules on another tree."""
+        return Inventory(snapshot, self.loaded, self.facts.cache)
+
+    def namespace_of(self, text: str) -> str:
+        """The namespace that a path, a scope or a line points to."""
+        for name, pattern in self._namespaces.items():
+            if pattern.search(text):
+                return name
+        return self.rules.names.namespace
+
+    def qualified(self, key: Key, name: str = "") -> str:
+        name = name or self.name(key)
+        return name if key[0] == self.rules.names.namespace else f"{key[0]}::{name}"
+
+    @shared
+    def files(self, surface: str) -> list[str]:
+        spec = self.rules.surfaces[surface]
+        found = globs.select(self.snapshot.paths, spec.files, spec.exclude)
+        return found if spec.read == "path" else [path for path in found if self.snapshot.is_file(path)]
+
+    @shared
+    def items(self, surface: str) -> dict[str, list[Item]]:
+        return self.facts.many(items_of(self.rules.surfaces[surface], self.rules), self.files(surface))
+
+    @shared
+    def entries(self, surface: str) -> list[Entry]:
+        return self.entries_in(surface, self.files(surface))
+
+    def entries_in(self, surface: str, paths: Iterable[str]) -> list[Entry]:
+        spec = self.rules.surfaces[surface]
+        if spec.read == "path":
+            found = self._named_paths(surface, spec, paths)
+        else:
+            found = self._named_items(surface, spec, self.facts.many(items_of(spec, self.rules), paths))
+        ignored = globs.pattern(spec.ignore).fullmatch
+        return [entry for entry in found if not ignored(entry.name)]
+
+    def _entry(self, surface: str, spec: Surface, path: str, item: Item, match: re.Match[str] | None) -> Entry:
+        name, start = item.text, item.start
+        if match:
+            group = "name" if "name" in match.re.groupindex else "stem"
+            name = match[group] if group == "name" else self.rules.names.prefix + match[group]
+            start += match.start(group) if spec.read != "path" else 0
+        namespace = spec.namespace or self.namespace_of(f"{path} {item.context} {item.text}")
+        return Entry(name, (namespace, self.fold(name)), surface, path, start, item)
+
+    def _named_paths(self, surface: str, spec: Surface, paths: Iterable[str]) -> Iterator[Entry]:
+        """A match may stop at a folder, which is then the entry."""
+        pattern = re.compile(spec.match or r"(?:.*/)?(?P<name>[^/.]+)[^/]*$")
+        for path, match in {match[0]: match for match in map(pattern.match, paths) if match}.items():
+            yield self._entry(surface, spec, path, Item("", 0, (0, 0)), match)
+
+    def _named_items(self, surface: str, spec: Surface, files: dict[str, list[Item]]) -> Iterator[Entry]:
+        pattern = re.compile(spec.match) if spec.match else None
+        for path, items in files.items():
+            for item in self._tests_run(items) if spec.read == "runs" else items:
+                match = pattern.fullmatch(item.text) if pattern else None
+                if item.text and (match or not pattern):
+                    yield self._entry(surface, spec, path, item, match)
+
+    def _tests_run(self, calls: list[Item]) -> Iterator[Item]:
+        from ptorefactor.syntax.shell import option
+
+        for call in calls:
+            if self.rules.tests and (test := option(call, self.rules.tests.runners[call.text].test)):
+                yield Item(test.text, test.start, call.unit, fields=call.fields)
+
+    @shared
+    def by_key(self, surface: str) -> dict[Key, list[Entry]]:
+        found = defaultdict(list)
+        for entry in self.entries(surface):
+            if not entry.disabled:
+                found[entry.key].append(entry)
+        return dict(found)
+
+    def whole(self, surface: str) -> bool:
+        """Whether a surface was read in full. If not, its gaps prove nothing."""
+        if self.rules.surfaces[surface].read != "path" and len(self.items(surface)) < len(self.files(surface)):
+            return False
+        return bool(self.entries(surface))
+
+    @shared
+    def instructions(self) -> dict[Key, Entry]:
+        """Every instruction, with its entry on the first naming surface that has it."""
+        found: dict[Key, Entry] = {}
+        for surface in self.rules.names.source:
+            for key, entries in self.by_key(surface).items():
+                found.setdefault(key, entries[0])
+        return found
+
+    def name(self, key: Key) -> str:
+        entry = self.instructions().get(key)
+        return entry.name if entry else key[1]
+
+    def known_names(self) -> set[str]:
+        return {entry.name for entry in self.instructions().values()}
+
+    def original(self) -> Callable[[str], str]:
+        return self.ledger.original(self.known_names()) if self.ledger.renames else str.lower
+
+    def aliases(self, name: str) -> list[str]:
+        """The names by which the rules may speak of `name`."""
+        return [name, *self.ledger.former(name)] if self.fold is names.fold else [name]
+
+    def language(self, path: str) -> str:
+        languages = self.rules.languages
+        if not languages:
+            return ""
+        return languages.other if path.rpartition(".")[0].endswith(languages.suffix) else languages.main
+
+    def translation(self, path: str) -> str:
+        """The path of the same page in the other language."""
+        suffix = self.rules.languages.suffix if self.rules.languages else ""
+        base, dot, extension = path.rpartition(".")
+        return (base.removesuffix(suffix) if base.endswith(suffix) else base + suffix) + dot + extension

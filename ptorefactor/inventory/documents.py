@@ -1,0 +1,86 @@
+"""Markdown pages, where their links lead, and what the documentation site publishes."""
+
+import posixpath
+import re
+from urllib.parse import unquote
+
+from ptorefactor import globs
+from ptorefactor.facts import Reader
+from ptorefactor.inventory.core import Inventory, shared
+from ptorefactor.snapshot import join
+from ptorefactor.syntax import data, examples, pattern, python
+from ptorefactor.syntax.base import Item
+
+_EXTERNAL = re.compile(r"[A-Za-z][\w+.-]*:|//")
+
+
+def read_documents(inventory: Inventory, paths: list[str]) -> dict[str, examples.Document]:
+    pages, headers = inventory.rules.pages, inventory.rules.headers
+    arguments = (
+        pages.markers if pages else [],
+        headers.attributes if headers else [],
+        list(headers.enums if headers else []),
+    )
+    return inventory.facts.many(Reader(examples.document, examples.Document, *arguments), paths)
+
+
+@shared
+def documents(inventory: Inventory) -> dict[str, examples.Document]:
+    links = inventory.rules.links
+    return read_documents(inventory, inventory.snapshot.files(links.files, links.exclude) if links else [])
+
+
+def destination(page: str, target: str) -> tuple[str, str] | None:
+    """The path and the anchor that a link names, or None for a link that leaves the repository."""
+    if not target or _EXTERNAL.match(target):
+        return None
+    path, _, anchor = target.partition("#")
+    path = unquote(path.partition("?")[0])
+    if path.startswith("/"):
+        return posixpath.normpath(path.lstrip("/")), unquote(anchor)
+    return join(page.rpartition("/")[0], path) if path else page, unquote(anchor)
+
+
+class Site:
+    """A MkDocs site whose generator script mirrors some of the repository and writes some pages."""
+
+    def __init__(self, inventory: Inventory, config: str) -> None:
+        spec, facts = inventory.rules.site, inventory.facts
+        assert spec
+        self._snapshot = inventory.snapshot
+        settings = facts.one(Reader(data.settings, dict[str, str]), config) or {}
+        self.folder = join(posixpath.dirname(config), settings.get("docs_dir", "docs"))
+        self._exclusions = [line for line in map(str.strip, settings.get("exclude_docs", "").splitlines()) if line]
+        names = spec.published_prefixes + spec.published_files
+        constants = facts.one(Reader(python.constants, dict[str, list[str]], names), spec.generator) or {}
+        self._prefixes = tuple(each for name in spec.published_prefixes for each in constants.get(name, []))
+        self._files = {each for name in spec.published_files for each in constants.get(name, [])}
+        self._mirrors_all = not constants and self._snapshot.is_file(spec.generator)
+        writes = Reader(pattern.matches, list[Item], spec.writes, "", "#", False)
+        self._written = {item.text for item in (spec.writes and facts.one(writes, spec.generator)) or []}
+        self._generator = spec.generator
+
+    def source(self, path: str) -> str | None:
+        """The file behind a path of the site, whether or not it is published."""
+        written = self._generator if path in self._written else None
+        return next((each for each in (join(self.folder, path), path) if self._snapshot.resolve(each)), written)
+
+    def publishes(self, path: str) -> bool:
+        mirrored = self._mirrors_all or path in self._files or path.startswith(self._prefixes)
+        source = self.source(path)
+        return source is not None and (source != path or mirrored) and not self._excludes(path)
+
+    def _excludes(self, path: str) -> bool:
+        """`exclude_docs` follows .gitignore: the last pattern that matches decides."""
+        for line in reversed(self._exclusions):
+            glob = line.removeprefix("!").rstrip("/")
+            glob = glob.lstrip("/") if "/" in glob else f"**/{glob}"
+            if globs.matches(path, [glob, f"{glob}/**"]):
+                return not line.startswith("!")
+        return False
+
+
+@shared
+def site(inventory: Inventory) -> Site | None:
+    configs = inventory.files(inventory.rules.site.nav) if inventory.rules.site else []
+    return Site(inventory, configs[0]) if configs else None

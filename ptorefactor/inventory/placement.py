@@ -1,0 +1,101 @@
+"""Where a missing entry belongs, and what its cells should say."""
+
+from collections import Counter, defaultdict
+
+from ptorefactor.inventory.core import Entry, Inventory, Key, shared
+
+
+def record(inventory: Inventory, key: Key) -> Entry | None:
+    """The entry whose fields the indexes mirror."""
+    pages = inventory.rules.pages
+    found = inventory.by_key(pages.reference).get(key) if pages else None
+    return found[0] if found else None
+
+
+def mirrored(inventory: Inventory, key: Key, field: str, path: str) -> str:
+    """The value that a cell in the file `path` should mirror."""
+    source = record(inventory, key)
+    return source.item.fields.get(field.replace("{language}", inventory.language(path)), "") if source else ""
+
+
+def entries_of_file(inventory: Inventory, surface: str, path: str) -> list[Entry]:
+    return _by_file(inventory, surface).get(path, [])
+
+
+@shared
+def _by_file(inventory: Inventory, surface: str) -> dict[str, list[Entry]]:
+    found = defaultdict(list)
+    for entry in inventory.entries(surface):
+        found[entry.path].append(entry)
+    return found
+
+
+@shared
+def groups(inventory: Inventory, surface: str) -> dict[Key, str]:
+    """The category of each instruction, if the surface is arranged by one."""
+    field = next(iter(inventory.rules.surfaces[surface].mirrors), "")
+    values = {key: mirrored(inventory, key, field, "") for key in inventory.instructions()} if field else {}
+    return {key: value for key, value in values.items() if value}
+
+
+@shared
+def group_labels(inventory: Inventory, surface: str, path: str) -> dict[str, str]:
+    """What the file calls each category. Labels are translated or reworded, so most rows decide."""
+    category = groups(inventory, surface)
+    votes = Counter(
+        (category[entry.key], entry.item.cells[0].text)
+        for entry in entries_of_file(inventory, surface, path)
+        if entry.key in category and entry.item.cells
+    )
+    labels: dict[str, str] = {}
+    for (group, label), _ in votes.most_common():
+        if label not in labels.values():
+            labels.setdefault(group, label)
+    return labels
+
+
+@shared
+def _ranks(inventory: Inventory, surface: str) -> dict[Key, int]:
+    return {key: rank for rank, key in enumerate(inventory.by_key(surface))}
+
+
+def neighbour(inventory: Inventory, surface: str, path: str, source: Entry) -> Entry | None:
+    """The entry in `path` after which one for `source` belongs."""
+    present = [entry for entry in entries_of_file(inventory, surface, path) if not entry.disabled]
+    if not present or inventory.rules.surfaces[surface].append:
+        return present[-1] if present else None
+    if label := group_labels(inventory, surface, path).get(groups(inventory, surface).get(source.key, "")):
+        present = [entry for entry in present if entry.item.cells[0].text == label]
+    elif _mostly_sorted([entry.key[1] for entry in present]):
+        return max(
+            (each for each in present if each.key[1] < source.key[1]), key=lambda each: each.key[1], default=present[0]
+        )
+    source = record(inventory, source.key) or source
+    rank = _ranks(inventory, source.surface)
+    present = [entry for entry in present if entry.key[0] == source.key[0]] or present
+    earlier = [entry for entry in present if rank.get(entry.key, len(rank)) < rank[source.key]]
+    return max(earlier, key=lambda entry: (rank[entry.key], entry.start), default=present[-1])
+
+
+def _mostly_sorted(names: list[str]) -> bool:
+    return sum(one <= other for one, other in zip(names, names[1:], strict=False)) >= 0.9 * (len(names) - 1)
+
+
+def page_for(inventory: Inventory, key: Key, path: str) -> str | None:
+    """The instruction's main page, in the language of the file `path` if it has been translated."""
+    found = inventory.by_key(inventory.rules.pages.surfaces[0]).get(key) if inventory.rules.pages else None
+    if not found:
+        return None
+    page = found[0].path
+    other = inventory.translation(page)
+    return (
+        other if inventory.language(other) == inventory.language(path) and inventory.snapshot.is_file(other) else page
+    )
+
+
+def can_fill(inventory: Inventory, surface: str, path: str, key: Key) -> bool:
+    """Whether everything that a new entry must say is written down somewhere."""
+    spec = inventory.rules.surfaces[surface]
+    if not spec.fill or spec.read == "nav":
+        return spec.fill
+    return all(mirrored(inventory, key, field, path) for field in spec.mirrors if field)

@@ -1,0 +1,95 @@
+"""Splitting, spelling and matching names: what TFOOBAR, TFooBar, tfoobar and FOOBAR have in common."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+
+SEPARATORS = "_.-"
+_DROP_SEPARATORS = str.maketrans("", "", SEPARATORS)
+_WORDS = r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z][a-z0-9]*|[0-9]+"
+
+
+def fold(text: str) -> str:
+    """What all spellings of a name share."""
+    return text.translate(_DROP_SEPARATORS).upper()
+
+
+def words(identifier: str) -> list[str]:
+    return re.findall(_WORDS, identifier)
+
+
+def stem(name: str, prefix: str) -> str:
+    return name[len(prefix) :] if name.upper().startswith(prefix.upper()) else name
+
+
+@cache
+def finder(name: str) -> re.Pattern[bytes]:
+    """Finds `name` in lower-cased text. Its underscores may be dots or hyphens, or be left out."""
+    return re.compile(rb"[_.-]?".join(re.escape(part.encode()) for part in name.lower().split("_") if part))
+
+
+def needle(name: str) -> bytes:
+    """The longest text that every spelling has, in lower case."""
+    return max(name.lower().split("_"), key=len).encode()
+
+
+def starts_word(data: bytes, at: int) -> bool:
+    """Whether a word of an identifier, in any case style, starts at `at`. Only ASCII letters join words."""
+    before, here, after = data[at - 1 : at] if at else b"", data[at : at + 1], data[at + 1 : at + 2]
+    if not before.isalpha():
+        return True
+    if before.islower():
+        return here.isupper()
+    return here.isupper() and after.islower()
+
+
+def ends_word(data: bytes, at: int) -> bool:
+    after = data[at : at + 1]
+    if not after.isalpha():
+        return not (after.isdigit() and data[at - 1 : at].isdigit())
+    return starts_word(data, at)
+
+
+def camel(name: str, prefix: str, vocabulary: Counter[str]) -> str:
+    """The CamelCase of a name, cut into words that the repository uses. A part that does not split is one word."""
+    if not name.isupper() and not name.islower():
+        return "".join(part[:1].upper() + part[1:] for part in name.split("_"))
+    rest = stem(name, prefix)
+    lead = name[: len(name) - len(rest)].upper()
+    plain = [_split(part, vocabulary) for part in name.split("_")]
+    if lead and all(plain) and not all(_split(part, vocabulary) for part in rest.split("_")):
+        lead, rest = "", name  # the prefix is only the first letter of a word
+    return lead + "".join(word for part in rest.split("_") for word in _split(part, vocabulary) or [part.capitalize()])
+
+
+def _split(part: str, vocabulary: Counter[str]) -> list[str]:
+    """The fewest known words that spell `part`; among equals, those whose rarest word is the most used."""
+    best: dict[int, list[str]] = {0: []}
+    for end in range(1, len(part) + 1):
+        ways = [[*best[start], word] for start in best if (word := part[start:end].capitalize()) in vocabulary]
+        if ways:
+            best[end] = min(ways, key=lambda way: (len(way), -min(vocabulary[word] for word in way)))
+    return best.get(len(part), [])
+
+
+def vocabulary(texts: Iterable[bytes]) -> Counter[str]:
+    """The capitalised words inside CamelCase identifiers."""
+    found: Counter[bytes] = Counter()
+    for text in texts:
+        found.update(re.findall(rb"[A-Z](?:(?<=[A-Za-z0-9].)[a-z][a-z0-9]*|[a-z][a-z0-9]*(?=[A-Z]))", text))
+    return Counter({word.decode(): count for word, count in found.items()})
+
+
+def respell(spelled: str, old: str, new: str, new_camel: str, prefix: str) -> str:
+    """`new` in the style in which `spelled` writes `old`."""
+    if spelled == old and (old.isupper() or old.islower()) and new.isupper() == old.isupper():
+        return new
+    separator = next((char for char in spelled if char in SEPARATORS), "" if "_" in old else "_")
+    if spelled.isupper() or spelled.islower():
+        return (new.upper() if spelled.isupper() else new.lower()).replace("_", separator)
+    result = new_camel
+    if prefix and stem(old, prefix) != old and stem(new, prefix) != new and spelled[len(prefix)].islower():
+        cut = len(prefix)  # Tfoo, as against TFoo
+        result = result[:cut] + result[cut : cut + 1].lower() + result[cut + 1 :]
+    return result[0].lower() + result[1:] if spelled[0].islower() else result

@@ -1,0 +1,1 @@
+"""The rules file: its schema, and how it is loaded and validated."""

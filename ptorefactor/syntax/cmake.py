@@ -1,0 +1,82 @@
+"""CMake commands, parsed by tree-sitter."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from ptorefactor.errors import Unreadable
+from ptorefactor.syntax.base import Item, Span, clean, decode
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
+
+
+class Command(Struct, array_like=True, gc=False):
+    name: str
+    arguments: list[Span]
+    comments: list[Span]  # those between its brackets
+    function: str  # the function or macro whose body holds it
+    conditional: bool
+
+
+@cache
+def _parser() -> "Parser":
+    import tree_sitter_cmake
+    from tree_sitter import Language, Parser
+
+    return Parser(Language(tree_sitter_cmake.language()))
+
+
+def _spans(command: "Node", kind: str) -> list[Span]:
+    listed = [each for child in command.children if child.type == "argument_list" for each in child.children]
+    texts = [(decode(each.text or b""), each.start_byte) for each in listed if each.type.endswith(kind)]
+    return [Span(text.strip('"'), start + text.startswith('"')) for text, start in texts]
+
+
+def commands(data: bytes) -> list[Command]:
+    root = _parser().parse(clean(data) + b"\n").root_node
+    found = []
+    pending = [(root, "", False)]
+    while pending:
+        node, function, conditional = pending.pop()
+        if node.is_error or node.is_missing or (node.type == "normal_command" and node.has_error):
+            raise Unreadable("it is not valid CMake", min(node.start_byte, len(data)))
+        if node.type == "normal_command":
+            name = decode(node.children[0].text or b"").lower()
+            found.append(Command(name, _spans(node, "argument"), _spans(node, "comment"), function, conditional))
+            continue
+        if node.type in ("function_def", "macro_def"):
+            function = " ".join(each.text for each in _spans(node.children[0], "argument"))
+        conditional |= node.type == "if_condition"
+        pending += [(child, function, conditional) for child in reversed(node.named_children)]
+    return found
+
+
+def _lists(data: bytes, variables: list[str]) -> Iterator[tuple[list[Span], list[Span], str]]:
+    for command in commands(data):
+        words = [each.text for each in command.arguments]
+        skip = 1 if command.name == "set" else 2 if command.name == "list" and words[:1] == ["APPEND"] else 0
+        if skip and words[skip - 1 : skip] and words[skip - 1] in variables:
+            yield command.arguments[skip:], command.comments, words[skip - 1]
+        elif command.name == "add_subdirectory":
+            yield command.arguments[:1], [], command.name
+
+
+def list_items(data: bytes, variables: list[str]) -> list[Item]:
+    """Values of the list variables, and folders added by name. A commented-out value is marked disabled."""
+    found = []
+    for values, comments, variable in _lists(data, variables):
+        for value in values:
+            if "$" not in value.text:
+                quoted = data[value.start - 1 : value.start] == b'"'
+                unit = value.start - quoted, value.start + len(value.text.encode()) + quoted
+                found.append(Item(value.text, value.start, unit, fields={"list": variable}))
+        for comment in comments:
+            if word := re.match(r"#+\s*(\w+)\s*(?:$|[^\w\s])|#\[\[\s*(\w+)", comment.text):
+                unit = comment.start, comment.start + len(comment.text.encode())
+                start = comment.start + word.start(word.lastindex or 0)
+                found.append(Item(word[1] or word[2], start, unit, fields={"disabled": "yes"}))
+    return found

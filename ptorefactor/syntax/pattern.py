@@ -1,0 +1,35 @@
+"""Entries found by a regular expression, for languages that have no parser here."""
+
+import re
+
+from ptorefactor.syntax import cpp
+from ptorefactor.syntax.base import Item, clean, decode, spaces
+
+
+def _without_comments(data: bytes, style: str) -> bytes:
+    if style == "c":
+        return cpp.without_comments(data)
+    if style == "markdown":
+        return re.sub(rb"(?ms)<!--.*?(?:-->|\Z)|^ {0,3}(```+|~~~+).*?(?:^ {0,3}\1|\Z)", spaces, data)
+    return re.sub(re.escape(style.encode()) + rb"[^\n]*", spaces, data) if style else data
+
+
+def _block_end(text: bytes, start: int) -> int:
+    opening = text.find(b"{", start)
+    end = cpp.closing(text, opening) if opening >= 0 else start
+    return end + (text[end : end + 1] == b";")
+
+
+def matches(data: bytes, pattern: str, within: str, comments: str, block: bool) -> list[Item]:
+    """Each match of `pattern`. Its group `name` is the entry's name; other named groups become fields."""
+    # A carriage return becomes a line feed, so that the same pattern fits both kinds of line end.
+    text = _without_comments(clean(data), comments).replace(b"\r\n", b"\n\n")
+    regions = [each.span() for each in re.finditer(within.encode(), text, re.M | re.S)] if within else [(0, len(text))]
+    compiled = re.compile(pattern.encode(), re.M)
+    found = []
+    for match in (each for region in regions for each in compiled.finditer(text, *region)):
+        if match["name"]:
+            fields = {key: decode(value) for key, value in match.groupdict().items() if value and key != "name"}
+            unit = match.start(), _block_end(text, match.end() - 1) if block else match.end()
+            found.append(Item(decode(match["name"]), match.start("name"), unit, fields=fields))
+    return found

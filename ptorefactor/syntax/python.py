@@ -1,0 +1,115 @@
+"""Python: its string constants, and which of its names are its own business."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+from itertools import accumulate
+
+from msgspec import Struct
+
+from ptorefactor.errors import Unreadable
+from ptorefactor.syntax.base import Span, decode, spaces
+
+_COMMENT_OR_STRING = re.compile(
+    rb"""#[^\n]*|'''(?:[^\\]|\\.)*?(?:'''|\Z)|\"\"\"(?:[^\\]|\\.)*?(?:\"\"\"|\Z)|'(?:[^'\\\n]|\\.)*+'?|"(?:[^"\\\n]|\\.)*+"?""",
+    re.DOTALL,
+)
+_CASE_NAME = re.compile(rb"""["'](\w*(?i:test)\w*\.\w+)["']""")
+
+
+class CaseNames(Struct, array_like=True, gc=False):
+    names: list[Span]
+    all_literal: bool
+
+
+def code_only(data: bytes) -> bytes:
+    """Comments and strings become spaces, except f-strings, which may hold code."""
+    return _COMMENT_OR_STRING.sub(
+        lambda match: match[0] if data[max(match.start() - 1, 0) : match.start()] in (b"f", b"F") else spaces(match),
+        data,
+    )
+
+
+def _parse(data: bytes) -> ast.Module:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(data)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        line = (getattr(error, "lineno", None) or 1) - 1
+        offset = sum(map(len, data.splitlines(keepends=True)[:line]))
+        raise Unreadable(f"it is not valid Python: {getattr(error, 'msg', error)}", offset) from None
+
+
+def constants(data: bytes, names: list[str]) -> dict[str, list[str]]:
+    """The strings assigned to each of the given top-level names."""
+    if not any(name.encode() in data for name in names):
+        return {}
+    found = {}
+    for statement in _parse(data).body:
+        if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
+            target = statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
+            if isinstance(target, ast.Name) and target.id in names:
+                values = [node.value for node in ast.walk(statement.value) if isinstance(node, ast.Constant)]
+                found[target.id] = [value for value in values if isinstance(value, str)]
+    return found
+
+
+def case_names(data: bytes) -> CaseNames:
+    """The `Suite.case` strings of a script, and whether it could be building any more."""
+    names, others = [], []
+    for match in _COMMENT_OR_STRING.finditer(data):
+        if name := _CASE_NAME.fullmatch(match[0]):
+            names.append(Span(name[1].decode(), match.start() + 1))
+            if re.match(rb"\s*[+%.]", data[match.end() : match.end() + 8]):
+                others.append(match[0])
+        elif not match[0].startswith((b"#", b"'''", b'"""')):
+            others.append(match[0])
+    suites = {name.text.partition(".")[0] for name in names}
+    rest = decode(b" ".join(others))
+    partial = re.search(r"(?i:test)\w*\.(?:case|\{|%|[\"'])", rest) or any(suite in rest for suite in suites)
+    return CaseNames(names, not partial)
+
+
+def foreign_names(data: bytes, needles: list[str]) -> list[tuple[int, str]]:
+    """Names with a needle that are variables (marked ""), or that come from an import (marked with its package)."""
+    import libcst
+    from libcst import metadata
+
+    _parse(data)
+    try:
+        wrapper = metadata.MetadataWrapper(libcst.parse_module(data), unsafe_skip_copy=True)
+        positions, scopes = (wrapper.resolve(each) for each in (metadata.PositionProvider, metadata.ScopeProvider))
+        parents = wrapper.resolve(metadata.ParentNodeProvider)
+    except (libcst.ParserSyntaxError, RecursionError) as error:
+        raise Unreadable(f"LibCST cannot read it: {type(error).__name__}") from None
+    lines = data.splitlines(keepends=True)
+    starts = [0, *accumulate(map(len, lines))]
+
+    def origins(name: libcst.Name) -> Iterator[str]:
+        root: libcst.CSTNode = name
+        if isinstance(parent := parents[name], libcst.Attribute) and parent.attr is name:
+            root = parent
+            while isinstance(root, libcst.Attribute):
+                root = root.value
+        scope = scopes.get(root) or scopes.get(parent)
+        if isinstance(root, libcst.Name) and scope:
+            for assignment in scope[root.value]:
+                if isinstance(assignment, metadata.ImportAssignment):
+                    yield from (
+                        each.name.partition(".")[0] or "." for each in assignment.get_qualified_names_for(root.value)
+                    )
+                elif root is name and isinstance(getattr(assignment, "node", None), libcst.Name | libcst.Param):
+                    yield ""
+
+    found = []
+    for node, position in positions.items():
+        if isinstance(node, libcst.Name) and any(needle in node.value.lower() for needle in needles):
+            row = position.start.line - 1
+            lead = lines[row].decode(wrapper.module.encoding, "replace")[: position.start.column]
+            offset = data.find(
+                node.value.encode(),
+                starts[row] + len(lead.encode(wrapper.module.encoding.replace("-sig", ""), "replace")),
+            )
+            found += [(offset, origin) for origin in sorted(set(origins(node)))[-1:]]
+    return found

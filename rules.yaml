@@ -1,0 +1,1 @@
+ptorefactor/rules.yaml
