@@ -40,6 +40,7 @@ class Record(Struct, forbid_unknown_fields=True, omit_defaults=True):
     files: dict[str, dict[str, str]] = {}
     lines: dict[str, dict[str, list[str]]] = {}
     tokens: list[str] = []  # the identifiers that the rename made
+    beside: list[str] = []  # old identifiers that changed in some places and stayed in others
     left: list[str] = []  # files that were left with the old name
     hunks: list[Hunk] = []
 

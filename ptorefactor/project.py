@@ -11,11 +11,13 @@ from ptorefactor.cache import Cache
 from ptorefactor.errors import Refusal
 from ptorefactor.git import Git
 from ptorefactor.inventory.core import Inventory
+from ptorefactor.journal import Journal
 from ptorefactor.rules.load import OWN_RULES, load
 from ptorefactor.rules.schema import Loaded
 from ptorefactor.snapshot import Snapshot, WorkTree
 
 GUIDE = "docs/your-repository.md"
+INTERRUPTED = "a command that was changing files did not finish. Run `ptorefactor undo` to restore the tree."
 
 
 class Project:
@@ -26,12 +28,12 @@ class Project:
         self.git = Git.find(start)
         self.private = self.git.directory / "ptorefactor" if self.git else None
         self.cache = Cache(self.private and self.private / "cache")
-        self._rules_file = Path(rules) if rules else None
+        self.rules_file = Path(rules) if rules else None
         self.root = self.git.root if self.git else self._archive_root(start)
 
     def _archive_root(self, start: Path) -> Path:
         """With no git to ask, the root is the nearest folder that has rules or the files that the rules expect."""
-        if self._rules_file:
+        if self.rules_file:
             return start
         marks = [OWN_RULES, *load("", b"", self.cache).rules.detect]
         return next((each for each in (start, *start.parents) if any((each / mark).exists() for mark in marks)), start)
@@ -42,6 +44,9 @@ class Project:
                 f"{purpose} needs git, and {self.root} is not in a git repository. Run `git init` and commit first."
             )
         return self.git
+
+    def was_interrupted(self) -> bool:
+        return self.private is not None and Journal(self.private).pending.exists()
 
     @cached_property
     def work_tree(self) -> WorkTree:
@@ -55,25 +60,40 @@ class Project:
 
     def rules(self, tree: Snapshot | None = None) -> Loaded:
         """The file that was given, else the tree's own rules, else the work tree's, else the shipped ones."""
-        if not self._rules_file and tree and tree.is_file(OWN_RULES):
+        if not self.rules_file and tree and tree.is_file(OWN_RULES):
             return load(OWN_RULES, tree.read(OWN_RULES), self.cache)
-        file = self._rules_file or self.root / OWN_RULES
-        if not self._rules_file and not file.exists():
+        file = self.rules_file or self.root / OWN_RULES
+        if not self.rules_file and not file.exists():
             return load("", b"", self.cache)
         try:
-            return load(str(self._rules_file or OWN_RULES), file.read_bytes(), self.cache)
+            return load(str(self.rules_file or OWN_RULES), file.read_bytes(), self.cache)
         except OSError as error:
             raise Refusal(f"cannot read the rules in {file}: {error.strerror}.") from None
 
-    def inventory(self, tree: Snapshot | None = None) -> Inventory:
+    def is_described(self, tree: Snapshot) -> bool:
+        """Whether the tree has rules of its own, or is the repository that the shipped ones describe."""
+        loaded = self.rules(tree)
+        return bool(loaded.source or globs.select(tree.paths, loaded.rules.detect))
+
+    def inventory(self, tree: Snapshot | None = None, any_repository: bool = False) -> Inventory:
         tree = tree or self.work_tree
         loaded = self.rules(tree)
-        if not loaded.source and not globs.select(tree.paths, loaded.rules.detect):
+        if not any_repository and not self.is_described(tree):
             raise Refusal(
                 f"{self.root} is not pto-isa (it has no {loaded.rules.detect[0]}), and has no {OWN_RULES}.\n"
                 f'To describe this repository, see "Use it on your own repository" in ptorefactor\'s {GUIDE}.'
             )
         return Inventory(tree, loaded, self.cache)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """One look at the tree. The next will see whatever has changed since."""
+        if self.was_interrupted():
+            raise Refusal(INTERRUPTED)
+        try:
+            yield
+        finally:
+            self.refresh()
 
     def refresh(self) -> None:
         """Keep what has been learnt, and look at the disk anew next time."""

@@ -76,8 +76,8 @@ surfaces:
   opcode-strings:
     title: the opcode strings of the cost model and the documentation tools
     files: ['include/pto/costmodel/**/{latency,vf_costmodel}.hpp', 'docs/tools/*.py']
-    pattern: '(?<!startswith\()"(?P<name>T[A-Z][A-Z0-9_]+)"'
-    ignore: [TODO]
+    pattern: '(?<!\()"(?P<name>T[A-Z][A-Z0-9_]+)"'
+    ignore: [TODO, TF32]
     role: use
     optional: true
     column: false
@@ -429,7 +429,7 @@ tests:
   everything: all
   opt_in: [OPT_IN_TESTCASES]
   generator: gen_data.py
-  golden: 'test_suite_name|\w*GoldenDir'
+  golden: ['test_suite_name|\w*GoldenDir', '\w*Read\w*File\w*|ifstream|fread']  # finds its folder, and reads from it
   runners:
     run_st.py:
       platform: [-v, --soc-version]

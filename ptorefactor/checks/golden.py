@@ -31,10 +31,13 @@ def _compare(
     defined = {test.name: (path, test) for path, each in files.items() for test in each.tests}
     unused = [name for name in made if name not in defined]
     unfed = [name for name in defined if name not in made]
-    if (not unused and not unfed) or any(
-        test.startswith(name) and not test[len(name)].isdigit() for name in unused for test in unfed
-    ):
-        return  # in step, or the strings are only the beginnings of names
+    # A string that begins a test's name may be completed at run time.
+    begun = {
+        (start, test) for start in made for test in unfed if test.startswith(start) and not test[len(start)].isdigit()
+    }
+    if any(start in unused for start, _ in begun) or not (unused or unfed):
+        return
+    unfed = [name for name in unfed if not any(name == test for _, test in begun)]
     reading = inventory.facts.many(Reader(gtest.reaching, list[int], suites.tests_of(inventory).golden), files)
     if not any(reading.values()):
         return

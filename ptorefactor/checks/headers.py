@@ -114,20 +114,13 @@ def unreachable(inventory: Inventory) -> Iterator[Finding]:
     for path, held in sorted(below.items()):
         above = [other for other in below if path in below[other] and other != path]
         is_root = all(other in held and other > path for other in above)
-        if is_root and _promises_code(sources, edges, path, held):
+        if is_root:
             related = [Place(each) for each in sorted(held - {path})]
             also = f", so neither are the {len(related)} headers that only it leads to" if related else ""
             message = (
                 f"{path} is not reached from {headers.entry}{also}. Include it in its backend's list, or delete it."
             )
             yield Finding("header-unreachable", Place(path), "/".join(path.split("/")[-2:]), message, None, related)
-
-
-def _promises_code(sources: dict[str, cpp.Source], edges: dict[str, list[str]], path: str, held: set[str]) -> bool:
-    """Whether a header holds, leads to or forwards to an implementation."""
-    return any(sources[each].definitions for each in {*held, *edges[path]} if each in sources) or not any(
-        sources[each].calls or sources[each].declared for each in held
-    )
 
 
 @check("guard-collision", needs="headers")

@@ -46,11 +46,8 @@ def missing(inventory: Inventory) -> Iterator[Finding]:
     if not all(build.complete and build.live for build in builds):
         return
     # One that is written but never included is reported as an unreachable header.
-    written = {
-        (inventory.namespace_of(path), each.name)
-        for path, source in backends.library(inventory).items()
-        for each in source.definitions
-    }
+    written = {each.name for source in backends.library(inventory).values() for each in source.definitions}
+    written.update(name for build in builds for name in build.defined)
     for key, overloads in backends.declarations(inventory).items():
         calls = {
             cell.text + suffix: Place(entry.path, cell.start)
@@ -58,9 +55,7 @@ def missing(inventory: Inventory) -> Iterator[Finding]:
             for cell in entry.item.cells
         }
         for function, place in calls.items():
-            if (key[0], function) not in written and not any(
-                build.implementations(key[0], function) for build in builds
-            ):
+            if not any(build.behind(function) in written for build in builds):
                 name = overloads[0].name
                 message = f"{name} calls {function}, which no backend defines. Implement it, or remove the intrinsic."
                 yield Finding("impl-missing", place, inventory.qualified(key, function), message, name)
@@ -91,7 +86,7 @@ def orphans(inventory: Inventory) -> Iterator[Finding]:
     pasted = [
         (name, place)
         for build in backends.all_builds(inventory)
-        for (_, name), found in build.defined.items()
+        for name, found in build.defined.items()
         for place, _ in found
     ]
     for function, place in written + pasted:

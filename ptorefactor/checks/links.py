@@ -12,8 +12,6 @@ from ptorefactor.inventory.core import Inventory, shared
 from ptorefactor.syntax import markdown
 from ptorefactor.syntax.examples import Document
 
-_FOREIGN_SHARE = 0.05  # of a page's characters, in the other language's script, that make it a page in that language
-
 
 @shared
 def _by_lower_case(inventory: Inventory) -> dict[str, str]:
@@ -86,8 +84,9 @@ def _language_of(inventory: Inventory, path: str) -> str:
         return inventory.language(path)
     if inventory.snapshot.is_file(inventory.translation(path)):
         return languages.main
-    text = inventory.facts.read(path).decode(errors="replace")
-    return languages.other if len(re.findall(languages.script, text)) > _FOREIGN_SHARE * len(text) else languages.main
+    prose = re.sub(r"(?s)```.*?```|\]\([^)\n]*\)", "", inventory.facts.read(path).decode(errors="replace"))
+    is_foreign = len(re.findall(languages.script, prose)) > len(re.findall(r"[a-z]{2,}", prose))
+    return languages.other if is_foreign else languages.main
 
 
 def _language(inventory: Inventory, page: str, link: markdown.Link, target: str) -> Iterator[Finding]:

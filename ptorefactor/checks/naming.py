@@ -9,8 +9,8 @@ from ptorefactor.errors import suggest
 from ptorefactor.facts import Reader
 from ptorefactor.findings import Finding, Place
 from ptorefactor.inventory import backends, documents
-from ptorefactor.inventory.core import Entry, Inventory, Key
-from ptorefactor.syntax import data, macros
+from ptorefactor.inventory.core import Entry, Inventory, Key, shared
+from ptorefactor.syntax import cpp, data, macros
 from ptorefactor.syntax.base import Item, Span
 
 
@@ -61,8 +61,17 @@ def letter_case(inventory: Inventory) -> Iterator[Finding]:
 
 
 @check("name-unknown", needs="headers")
-def enumerators_in_pages(inventory: Inventory) -> Iterator[Finding]:
-    yield from _enumerators(inventory, {path: page.members for path, page in documents.documents(inventory).items()})
+def names_in_pages(inventory: Inventory) -> Iterator[Finding]:
+    headers, pages = backends.headers_of(inventory), documents.documents(inventory)
+    yield from _enumerators(inventory, {path: page.members for path, page in pages.items()})
+    known = inventory.known_names()
+    for path, page in pages.items() if headers.called and inventory.whole(headers.api) else ():
+        for name in sorted(page.calls.keys() - known - set(inventory.ledger.retired())):
+            # An example may call a placeholder. Only a near miss proves that an instruction was meant.
+            is_like_ours = re.fullmatch(headers.called, name) and not name.endswith(headers.suffix)
+            if is_like_ours and (near := suggest(name, {*known, *map(inventory.original(), known)}, 1, 0.75)):
+                message = f"This example calls {name}, which is no instruction.{near}"
+                yield Finding("name-unknown", Place(path, page.calls[name]), name, message, name)
 
 
 @check("name-unknown", needs="headers")
@@ -90,23 +99,37 @@ def names_in_code(inventory: Inventory) -> Iterator[Finding]:
         if each.kind == "define"
     }
     for path, name in sorted(unknown):
-        if name not in defined and not name.endswith(headers.suffix):
+        if name not in defined and not name.endswith(headers.suffix) and not _includes_unseen(inventory, outside[path]):
             message = f"This calls {name}, which nothing declares.{suggest(name, inventory.known_names(), 1, 0.8)}"
             related = [Place(each) for each in inventory.files(headers.api)[:1]]
             yield Finding("name-unknown", Place(path, outside[path].calls[name]), name, message, name, related)
 
 
+def _includes_unseen(inventory: Inventory, source: cpp.Source) -> bool:
+    """Whether a file includes a local header that is made at build time, and so could declare anything."""
+    local = [
+        backends.written_target(each) for each in source.directives if each.kind == "include" and each.text[:1] == '"'
+    ]
+    return not {target for target in local if "/" not in target} <= _file_names(inventory)
+
+
+@shared
+def _file_names(inventory: Inventory) -> set[str]:
+    return {path.rpartition("/")[2] for path in inventory.snapshot.paths}
+
+
 def _enumerators(inventory: Inventory, uses: dict[str, list[Span]]) -> Iterator[Finding]:
-    retired = inventory.ledger.retired()
-    for enum, surface in backends.headers_of(inventory).enums.items():
+    headers, retired, known = backends.headers_of(inventory), inventory.ledger.retired(), tuple(inventory.known_names())
+    for enum, surface in headers.enums.items():
         if not inventory.whole(surface):
             continue
         members = {f"{enum}::{item.text}" for items in inventory.items(surface).values() for item in items}
         for path, spans in uses.items():
             for text, start in {span.text: span.start for span in reversed(spans) if span.text not in members}.items():
                 scope, _, name = text.partition("::")
-                # A short or mixed-case name is a placeholder, or a member of some other type with the same name.
-                if scope == enum and name.isupper() and len(name) > 2 and name not in retired:
+                # Any other name is a placeholder, or a member of another type that is called the same.
+                is_like_ours = name.startswith(known) or re.fullmatch(headers.called, name)
+                if scope == enum and is_like_ours and name not in retired:
                     message = f"{text} is not in {inventory.loaded.title(surface)}.{suggest(text, members, 3, 0.75)}"
                     yield Finding(
                         "name-unknown", Place(path, start), text, message, name, [Place(inventory.files(surface)[0])]

@@ -9,7 +9,7 @@ from ptorefactor.facts import Reader
 from ptorefactor.findings import Finding, Fix, Place
 from ptorefactor.inventory import backends, suites
 from ptorefactor.inventory.core import Inventory
-from ptorefactor.inventory.suites import BUILD_FILE, Suite
+from ptorefactor.inventory.suites import BUILD_FILE
 from ptorefactor.snapshot import join
 from ptorefactor.syntax import cmake, cpp
 from ptorefactor.syntax.base import Item

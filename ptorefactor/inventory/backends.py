@@ -1,6 +1,6 @@
 """What each backend's build sees: its include closure, under its `#if` conditions."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from ptorefactor import globs
@@ -81,14 +81,14 @@ class Build:
             each.partition("=")[0]: each.replace("=", " ") if "=" in each else f"{each} 1" for each in defines.split()
         }
         self.live: dict[str, list[tuple[int, int]]] = {}
-        self.defined: dict[Key, list[tuple[Place, bool]]] = {}
+        self.defined: dict[str, list[tuple[Place, bool]]] = {}
         self.failures: dict[str, Failure] = {}
         self.complete = True
         if self._headers.entry in self._sources:
             self._enter(self._headers.entry, 0)
         for path in self.live:
             for name, start, stub in self._definitions(path):
-                self.defined.setdefault((inventory.namespace_of(path), name), []).append((Place(path, start), stub))
+                self.defined.setdefault(name, []).append((Place(path, start), stub))
 
     def is_live(self, path: str, offset: int) -> bool:
         return any(start <= offset < end for start, end in self.live.get(path, ()))
@@ -155,13 +155,13 @@ class Build:
         except Unreadable as error:
             self.failures[path] = Failure(str(error), start)
 
-    def implementations(self, namespace: str, function: str) -> list[tuple[Place, bool]]:
-        """The definitions of a function, reached through any `#define` that stands for it."""
+    def behind(self, function: str) -> str:
+        """The function that a name stands for, through any `#define`."""
         for _ in range(DEEPEST):
             if function not in self.macros:
                 break
             function = "".join(macros.parse(self.macros[function])[2])
-        return self.defined.get((namespace, function), [])
+        return function
 
 
 @shared
@@ -199,6 +199,7 @@ def declarations(inventory: Inventory) -> dict[Key, list[Entry]]:
 def implemented(inventory: Inventory, backend: str) -> dict[Key, Place]:
     """The intrinsics that the backend declares and defines, each with one definition as evidence."""
     suffix = headers_of(inventory).suffix
+    namesakes = Counter(name for _, name in declarations(inventory))
     found = {}
     for build in builds(inventory, backend):
         for key, overloads in declarations(inventory).items():
@@ -208,7 +209,9 @@ def implemented(inventory: Inventory, backend: str) -> dict[Key, Place]:
             ]
             if live and not any(each.item.cells for each in live):
                 wanted = [live[0].name + suffix]  # it forwards to another intrinsic, which calls this
-            places = [place for name in wanted for place, stub in build.implementations(key[0], name) if not stub]
+            places = [place for name in wanted for place, stub in build.defined.get(build.behind(name), ()) if not stub]
+            if namesakes[key[1]] > 1:
+                places = [place for place in places if inventory.namespace_of(place.path) == key[0]]
             if places:
                 found[key] = places[0]
     return found

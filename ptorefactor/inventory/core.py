@@ -85,9 +85,13 @@ class Inventory:
 
     @shared
     def files(self, surface: str) -> list[str]:
+        return self.among(surface, self.snapshot.paths)
+
+    def among(self, surface: str, paths: Iterable[str]) -> list[str]:
+        """Those of `paths` that belong to a surface."""
         spec = self.rules.surfaces[surface]
-        found = globs.select(self.snapshot.paths, spec.files, spec.exclude)
-        return found if spec.read == "path" else [path for path in found if self.snapshot.is_file(path)]
+        found = globs.select(sorted(paths), spec.files, spec.exclude)
+        return found if spec.read == "path" else list(filter(self.snapshot.is_file, found))
 
     @shared
     def items(self, surface: str) -> dict[str, list[Item]]:
@@ -166,12 +170,15 @@ class Inventory:
     def known_names(self) -> set[str]:
         return {entry.name for entry in self.instructions().values()}
 
+    @shared
     def original(self) -> Callable[[str], str]:
         return self.ledger.original(self.known_names()) if self.ledger.renames else str.lower
 
     def aliases(self, name: str) -> list[str]:
         """The names by which the rules may speak of `name`."""
-        return [name, *self.ledger.former(name)] if self.fold is names.fold else [name]
+        if not self.ledger.renames or self.fold is not names.fold:
+            return [name]
+        return [name, *self.ledger.former(name), self.original()(name).upper()]
 
     def language(self, path: str) -> str:
         languages = self.rules.languages

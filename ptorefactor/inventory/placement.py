@@ -83,10 +83,10 @@ def _mostly_sorted(names: list[str]) -> bool:
 
 def page_for(inventory: Inventory, key: Key, path: str) -> str | None:
     """The instruction's main page, in the language of the file `path` if it has been translated."""
-    found = inventory.by_key(inventory.rules.pages.surfaces[0]).get(key) if inventory.rules.pages else None
-    if not found:
+    surfaces = inventory.rules.pages.surfaces if inventory.rules.pages else []
+    page = next((entry.path for surface in surfaces for entry in inventory.by_key(surface).get(key, ())), None)
+    if page is None:
         return None
-    page = found[0].path
     other = inventory.translation(page)
     return (
         other if inventory.language(other) == inventory.language(path) and inventory.snapshot.is_file(other) else page

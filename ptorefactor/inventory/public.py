@@ -17,7 +17,7 @@ class Use(Struct, array_like=True):
     start: int
     end: int
     replacement: str  # empty where there is none
-    form: str  # name, member, dotted or include
+    form: str  # name, declared (by this file), qualified, dotted or include
 
 
 class Vocabulary(Struct):
@@ -51,16 +51,28 @@ def vocabulary(inventory: Inventory, successors: dict[str, str]) -> Vocabulary:
     return found
 
 
-def uses(inventory: Inventory, paths: list[str], successors: dict[str, str]) -> dict[str, list[Use]]:
-    if not paths:
-        return {}
-    with inventory.facts.traced() as trace:
-        found = inventory.facts.many(Reader(find, list[Use], vocabulary(inventory, successors)), paths)
-        trace.failures.clear()  # a file that is too large is data, not source
+def uses(inventory: Inventory, paths: list[str], known: Vocabulary) -> dict[str, list[Use]]:
+    """The uses in each file, except where the documentation gives a name as the old one."""
+    found = {}
+    for language in ("cpp", "python", ""):
+        group = [path for path in paths if _language(path) == language]
+        with inventory.facts.traced() as trace:
+            found.update(inventory.facts.many(Reader(find, list[Use], known, language), group))
+            trace.failures.clear()  # a file that is too large is data, not source
+    history = {
+        (path, each.old.start)
+        for path, told in legacy.mentions_in(inventory, [path for path in found if found[path]]).items()
+        for each in told
+    }
+    found = {path: [use for use in each if (path, use.start) not in history] for path, each in sorted(found.items())}
     return {path: each for path, each in found.items() if each}
 
 
-def find(data: bytes, known: Vocabulary) -> list[Use]:
+def _language(path: str) -> str:
+    return "cpp" if path.endswith(cpp.SUFFIXES) else "python" if path.endswith(".py") else ""
+
+
+def find(data: bytes, known: Vocabulary, language: str) -> list[Use]:
     lower = data.lower()
     present = [old for old in known.successors if names.needle(old) in lower]
     if not present or b"\0" in data:
@@ -72,6 +84,14 @@ def find(data: bytes, known: Vocabulary) -> list[Use]:
         for use in _use(data, old, match.start(), match.end(), known)
     ]
     longest = {use.start: use for use in sorted(found, key=lambda use: (use.start, use.end))}
+    if language == "python":  # only its strings can hold C++ or assembly
+        code = python.code_only(data)
+        return [use for use in longest.values() if code[use.start] == ord(" ")]
+    if language == "cpp":
+        code = cpp.code_only(data)
+        for use in longest.values():
+            if use.form == "name" and code[use.start] != ord(" ") and cpp.declares(code, use.start, use.end):
+                use.form = "declared"
     return list(longest.values())
 
 

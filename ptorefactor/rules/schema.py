@@ -148,7 +148,7 @@ class Tests(Section):
     must_run: dict[str, list[str]] = {}
     backends: dict[str, str] = {}
     generator: str = ""
-    golden: Regex = ""
+    golden: list[Regex] = []
 
 
 class Stem(Section):
@@ -170,6 +170,7 @@ class Rename(Section):
     stems: list[Stem] = []
     review: list[str] = []
     outside: list[str] = []
+    own_packages: list[str] = []
     qualifiers: list[str] = []
     contexts: list[Regex] = []
     legacy: Legacy | None = None

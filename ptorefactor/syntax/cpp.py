@@ -105,32 +105,34 @@ def _is_declaration(code: bytes, offset: int) -> bool:
     return last in (b">", b"*", b"&")
 
 
-def source(data: bytes, suffix: str, enums: list[str]) -> Source:
-    data = clean(data)
-    code = code_only(data)
-    found = list(directives(data, code))
+def capitals(code: bytes) -> tuple[dict[str, int], set[str]]:
+    """Where each upper-case name is first called, and those that are declared."""
     calls: dict[str, int] = {}
     declared = set()
     for match in _CAPITALS.finditer(code):
         name = match[0].decode()
-        if name not in calls or name.endswith(suffix):
-            start = match.start()
-            if _is_declaration(code, start):
+        if name not in calls:
+            if _is_declaration(code, match.start()):
                 declared.add(name)
             else:
-                calls.setdefault(name, start)
-    members = [
+                calls[name] = match.start()
+    return calls, declared
+
+
+def members(code: bytes, enums: list[str]) -> list[Span]:
+    return [
         Span(f"{enum}::{match[1].decode()}", match.start())
         for enum in enums
-        for match in member_pattern(enum).finditer(code)
+        for match in re.finditer(rb"%b(?<!\w%b)\s*::\s*(\w+)" % ((re.escape(enum.encode()),) * 2), code)
     ]
+
+
+def source(data: bytes, suffix: str, enums: list[str]) -> Source:
+    data = clean(data)
+    code = code_only(data)
     invocations = [Span(match[1].decode(), match.start(1)) for match in _INVOCATION.finditer(code)]
-    return Source(found, list(definitions(code, suffix)), invocations, calls, declared, members)
-
-
-def member_pattern(enum: str) -> re.Pattern[bytes]:
-    name = re.escape(enum.encode())
-    return re.compile(rb"%b(?<!\w%b)\s*::\s*(\w+)" % (name, name))
+    found = list(directives(data, code)), list(definitions(code, suffix)), invocations
+    return Source(*found, *capitals(code), members(code, enums))
 
 
 def guard_of(source: Source) -> Directive | None:
@@ -145,3 +147,7 @@ def is_conditional(source: Source, offset: int) -> bool:
     """Whether the text at `offset` is under some `#if` other than the include guard."""
     before = [each.kind for each in source.directives if each.start < offset]
     return sum(kind.startswith("if") for kind in before) - before.count("endif") > bool(guard_of(source))
+
+
+def without_includes(code: bytes) -> bytes:
+    return re.sub(rb"#[ \t]*include[ \t]*<[^\n>]*>", spaces, code)

@@ -1,7 +1,5 @@
 """Markdown together with the C++ that it quotes."""
 
-import re
-
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -18,20 +16,18 @@ class Document(Struct, array_like=True, gc=False):
     cited: list[Span]
     declarations: list[Item]
     members: list[Span]  # uses of the given enums, as `Enum::NAME`
+    calls: dict[str, int]  # of upper-case names, in examples
 
 
 def document(data: bytes, markers: list[str], attributes: list[str], enums: list[str]) -> Document:
     page = markdown.page(data)
-    declarations = []
-    for language, start, end in page.fences:
-        if language.strip().lower() in _LANGUAGES and any(each.encode() in data[start:end] for each in markers):
+    declarations, calls = [], {}
+    for language, start, end in reversed(page.fences):
+        if language.strip().lower() in _LANGUAGES:
             start = data.find(b"\n", start, end) + 1
-            code = re.sub(rb"[`~]{3,}\s*\Z", b"", data[start:end])
-            found = cpp_tree.functions(code, markers, attributes, "")
-            declarations += [replace(item, start=item.start + start) for item in found]
-    members = [
-        Span(f"{enum}::{match[1].decode()}", match.start())
-        for enum in enums
-        for match in cpp.member_pattern(enum).finditer(data)
-    ]
-    return Document(page.links, page.headings, page.ids, page.cited, declarations, members)
+            code = data[start:end].rstrip().rstrip(b"`~")
+            calls.update({name: start + offset for name, offset in cpp.capitals(cpp.code_only(code))[0].items()})
+            if any(each.encode() in code for each in markers):
+                found = cpp_tree.functions(code, markers, attributes, "")
+                declarations[:0] = [replace(item, start=item.start + start) for item in found]
+    return Document(page.links, page.headings, page.ids, page.cited, declarations, cpp.members(data, enums), calls)

@@ -71,8 +71,8 @@ def _names(tokens: list[str]) -> list[str]:
     return [".".join(map("".join, macros.arguments(tokens, opening)[0])) for opening in calls]
 
 
-def reaching(data: bytes, marker: str) -> list[int]:
-    """Offsets of the tests whose bodies come to `marker` through this file's functions and macros."""
+def reaching(data: bytes, markers: list[str]) -> list[int]:
+    """Offsets of the tests whose bodies come to every marker, through this file's functions and macros."""
     code, directives = _split(data)
     uses: dict[bytes, set[bytes]] = {}
     for function in _FUNCTION.finditer(code):
@@ -83,10 +83,13 @@ def reaching(data: bytes, marker: str) -> list[int]:
             uses[macros.name_of(each.text).encode()] = set(_WORD.findall(each.text.encode()))
     for keyword in (*_PLAIN, "if", "for", "while", "switch", "constexpr"):
         uses.pop(keyword.encode(), None)
-    reached = {word for word in _WORD.findall(code) if re.fullmatch(marker.encode(), word)}
-    while more := {name for name, words in uses.items() if words & reached} - reached:
-        reached |= more
-    return [test.start for test in tests(data).tests if reached & set(_WORD.findall(_test_text(code, test.start + 1)))]
+    bodies = {test.start: set(_WORD.findall(_test_text(code, test.start + 1))) for test in tests(data).tests}
+    for marker in markers:
+        reached = set(filter(re.compile(marker.encode()).fullmatch, set(_WORD.findall(code))))
+        while more := {name for name, words in uses.items() if words & reached} - reached:
+            reached |= more
+        bodies = {start: words for start, words in bodies.items() if words & reached}
+    return list(bodies)
 
 
 def _test_text(code: bytes, start: int) -> bytes:

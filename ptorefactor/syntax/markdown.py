@@ -12,7 +12,7 @@ from ptorefactor.syntax.base import Item, Span, clean, decode, line_span
 
 _FRONT_MATTER = re.compile(rb"\A\n{0,3}---\r?\n(?:[\w-]+:.*\n)(?:.*\n){0,50}?---\r?\n")
 _HTML_ATTRIBUTE = re.compile(rb"""<!--.*?(?:-->|\Z)|\s(href|src|id|name)\s*=\s*["']([^"']*)["']""", re.DOTALL)
-_CITED_PATH = re.compile(r"[\w.-]+(?:/[\w.-]+)+")
+_CITED_PATH = re.compile(r"([\w.-]+(?:/[\w.-]+)+)(?::\d.*)?")
 
 
 class Link(Struct, array_like=True, gc=False):
@@ -78,8 +78,8 @@ def page(data: bytes) -> Page:
         elif "Code" in event:
             if span["start"] < heading_end:
                 found.headings[-1].text += event["Code"]
-            if "/" in event["Code"] and _CITED_PATH.fullmatch(event["Code"]):
-                found.cited.append(Span(event["Code"], span["start"] + 1))
+            if "/" in event["Code"] and (path := _CITED_PATH.fullmatch(event["Code"])):
+                found.cited.append(Span(path[1], data.find(path[1].encode(), span["start"])))
         elif "InlineHtml" in event:
             _html(found, data, span["start"], span["end"])
     return found
@@ -102,7 +102,7 @@ def slugs(headings: list[Heading]) -> list[tuple[str, str]]:
     seen: Counter[str] = Counter()
     found = []
     for heading in headings:
-        github = re.sub(r"[^\w\- ]", "", heading.text.strip().lower()).replace(" ", "-")
+        github = re.sub(r"[^\w\- \u0300-\u036f\ufe0f]", "", heading.text.strip().lower()).replace(" ", "-")
         mkdocs = re.sub(r"[-\s]+", "-", re.sub(r"[^\w\s-]", "", heading.text, flags=re.ASCII).strip().lower())
         repeat = seen[github]
         seen[github] += 1

@@ -16,6 +16,8 @@ _COMMENT_OR_STRING = re.compile(
     re.DOTALL,
 )
 _CASE_NAME = re.compile(rb"""["'](\w*(?i:test)\w*\.\w+)["']""")
+_F_PREFIX = re.compile(rb"(?i)(?<!\w)(?:f|fr|rf)\Z")
+_COMPARISON = re.compile(rb"(?:swith\(\(?|[=!]=|\bif|\bor|\band)\s*\Z")
 
 
 class CaseNames(Struct, array_like=True, gc=False):
@@ -24,11 +26,14 @@ class CaseNames(Struct, array_like=True, gc=False):
 
 
 def code_only(data: bytes) -> bytes:
-    """Comments and strings become spaces, except f-strings, which may hold code."""
-    return _COMMENT_OR_STRING.sub(
-        lambda match: match[0] if data[max(match.start() - 1, 0) : match.start()] in (b"f", b"F") else spaces(match),
-        data,
-    )
+    """Comments and strings become spaces, except what an f-string holds between braces."""
+
+    def blank(match: re.Match[bytes]) -> bytes:
+        if match[0][0] != ord("#") and _F_PREFIX.search(data, max(match.start() - 3, 0), match.start()):
+            return re.sub(rb"(\{[^{}]*\})|[^{]+|\{", lambda part: part[1] or spaces(part), match[0])
+        return spaces(match)
+
+    return _COMMENT_OR_STRING.sub(blank, data)
 
 
 def _parse(data: bytes) -> ast.Module:
@@ -60,7 +65,8 @@ def case_names(data: bytes) -> CaseNames:
     names, others = [], []
     for match in _COMMENT_OR_STRING.finditer(data):
         if name := _CASE_NAME.fullmatch(match[0]):
-            names.append(Span(name[1].decode(), match.start() + 1))
+            if not _COMPARISON.search(data, max(match.start() - 16, 0), match.start()):
+                names.append(Span(name[1].decode(), match.start() + 1))
             if re.match(rb"\s*[+%.]", data[match.end() : match.end() + 8]):
                 others.append(match[0])
         elif not match[0].startswith((b"#", b"'''", b'"""')):
@@ -71,8 +77,8 @@ def case_names(data: bytes) -> CaseNames:
     return CaseNames(names, not partial)
 
 
-def foreign_names(data: bytes, needles: list[str]) -> list[tuple[int, str]]:
-    """Names with a needle that are variables (marked ""), or that come from an import (marked with its package)."""
+def foreign_names(data: bytes, wanted: list[str]) -> list[tuple[int, str]]:
+    """Uses of the wanted names that are variables (marked ""), or that come from an import (marked with its package)."""
     import libcst
     from libcst import metadata
 
@@ -104,7 +110,7 @@ def foreign_names(data: bytes, needles: list[str]) -> list[tuple[int, str]]:
 
     found = []
     for node, position in positions.items():
-        if isinstance(node, libcst.Name) and any(needle in node.value.lower() for needle in needles):
+        if isinstance(node, libcst.Name) and node.value in wanted:
             row = position.start.line - 1
             lead = lines[row].decode(wrapper.module.encoding, "replace")[: position.start.column]
             offset = data.find(

@@ -1,0 +1,1 @@
+"""Codemods read an inventory and return a plan. None of them touches a file."""

@@ -1,0 +1,97 @@
+"""Registers a new instruction wherever another is registered."""
+
+from collections import defaultdict
+
+from ptorefactor import ledger
+from ptorefactor.codemods import entries, matcher, references, targets, verify
+from ptorefactor.codemods.evidence import lineage
+from ptorefactor.codemods.footprint import Footprint
+from ptorefactor.codemods.matcher import Choices, Match
+from ptorefactor.codemods.occurrences import Target
+from ptorefactor.codemods.rewrite import Rewrite
+from ptorefactor.errors import Refusal, listing
+from ptorefactor.inventory.core import Entry, Inventory
+from ptorefactor.ledger import Ledger, Record
+from ptorefactor.plan import Draft, Plan, spliced
+
+
+def add(inventory: Inventory, name: str, like: str, camel: str | None = None) -> Plan:
+    snapshot, keys = inventory.snapshot, targets.lookup(inventory, like, all_namespaces=False)
+    target = targets.find(inventory, like, symbol=False, all_namespaces=False)
+    target.new = name
+    targets.require_valid(inventory, name)
+    targets.require_free(inventory, [Target("", name)])
+    targets.choose_camel(inventory, [target], {"": camel} if camel else {})
+    corpus = matcher.corpus_of(inventory)
+    (match,) = matcher.match(inventory, corpus, [target], Choices())
+    verify.pasting(match.scanner)
+    footprint = Footprint(inventory, keys, match)
+    registrations = footprint.registrations(inventory)
+    _keep_what_is_shared(match, footprint, registrations)
+    references.follow_paths(corpus, match.found, set())
+    rewrite = Rewrite(match.found)
+    copies = {path: rewrite.path(path) for path in sorted(footprint.files) if corpus.has(path)}
+    verify.copies(snapshot, copies)
+    verify.identifiers(
+        snapshot,
+        rewrite,
+        matcher.scan(inventory, corpus, Target(name, mode=target.mode), inventory.known_names()).found,
+    )
+
+    edits = defaultdict(list)
+    for entry in registrations:
+        text = corpus.content(entry.path)
+        edits[entry.path].append(
+            entries.insertion(text.data, _anchor(inventory, entry), rewrite.part(text, entry.item.unit))
+        )
+    for path, edit in entries.resizings(inventory, registrations, +1):
+        edits[path].append(edit)
+    contents: dict[str, bytes | None] = {path: spliced(snapshot.read(path), each) for path, each in edits.items()}
+    contents |= {new: rewrite.data(corpus.content(old)) for old, new in copies.items()}
+    if name in inventory.ledger.retired():
+        contents[ledger.PATH] = Ledger([*inventory.ledger.records, Record(inventory.ledger.next_step, new=name)]).dump()
+    draft = Draft(snapshot, contents, new_modes={new: snapshot.modes[old] for old, new in copies.items()})
+    return Plan(
+        f"add {name} --like {like}", draft.changes(), notes=[_checklist(inventory, target, copies, registrations)]
+    )
+
+
+def _keep_what_is_shared(match: Match, footprint: Footprint, registrations: list[Entry]) -> None:
+    """A copy goes on using the helpers and paths that are not copied with it."""
+    changing = [use for use in match.found if use.verdict == "change"]
+    copied = {use for use in changing if use.text.kind != "name" and footprint.covers(registrations, use)}
+    in_headers = [use for use in changing if use.text.path.endswith((".h", ".hpp")) and use.text.is_code(use.start)]
+    starts = {(each.path, each.start) for each in registrations}
+    defined = {
+        use.token for use in in_headers if use.text.path in footprint.files or (use.text.path, use.start) in starts
+    }
+    shared = {use.token for use in in_headers if use not in copied and not use.is_bare} - defined
+    units = {each.path for each in footprint.units}
+    for use in changing:
+        is_copied = not units.isdisjoint(lineage(use.text.path)) if use.text.kind == "name" else use in copied
+        if not is_copied or (use.token in shared and use.text.kind != "name"):
+            use.settle("keep")
+
+
+def _anchor(inventory: Inventory, entry: Entry) -> entries.Unit:
+    if not inventory.rules.surfaces[entry.surface].append:
+        return entry.item.unit
+    ignored = inventory.rules.surfaces[entry.surface].ignore
+    return [item for item in inventory.items(entry.surface)[entry.path] if item.text not in ignored][-1].unit
+
+
+def _checklist(inventory: Inventory, target: Target, copies: dict[str, str], registrations: list[Entry]) -> str:
+    def describes(entry: Entry) -> bool:
+        spec = inventory.rules.surfaces[entry.surface]
+        return (
+            spec.role == "definition"
+            or len(entry.item.cells) > 1
+            or bool(entry.item.fields.keys() - {"list", "title", "disabled"})
+        )
+
+    files = [new for old, new in copies.items() if inventory.snapshot.is_file(old)]
+    files += dict.fromkeys(entry.path for entry in registrations if describes(entry))
+    if not files and not registrations:
+        raise Refusal(f"{target.old} has nothing to copy.")
+    title = f"These still describe {target.old}'s behaviour. Make them {target.new}'s, then run `ptorefactor check --since HEAD`:"
+    return listing(title, (f"[ ] {path}" for path in files), most=len(files))

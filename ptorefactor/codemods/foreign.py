@@ -1,0 +1,63 @@
+"""Names that only look like ours: Python variables, and what belongs to an outside package or site."""
+
+import re
+from collections import defaultdict
+
+from ptorefactor.codemods.corpus import Text
+from ptorefactor.codemods.evidence import Evidence, is_strong
+from ptorefactor.codemods.occurrences import Occurrence
+from ptorefactor.errors import Unreadable
+from ptorefactor.inventory.core import Inventory
+from ptorefactor.syntax import cpp, python
+
+CODE_SUFFIXES = cpp.SUFFIXES
+_URL = re.compile(rb"https?://[^\s<>()\"'`]*\Z")
+
+
+def keep_foreign(inventory: Inventory, evidence: Evidence, found: list[Occurrence]) -> None:
+    outside = tuple(f"{each}::".encode() for each in inventory.rules.rename.outside)
+    scripts: defaultdict[Text, list[Occurrence]] = defaultdict(list)
+    for each in found:
+        if each.verdict == "keep":
+            continue
+        before = each.before()
+        if outside and before.endswith(outside):
+            each.settle("keep")
+        elif b"://" in before and _URL.search(before):
+            each.settle("undecided", "it is in a URL, which changes only when the other site does")
+        elif each.text.language == "python" and each.text.is_code(each.start):
+            scripts[each.text].append(each)
+    for text, uses in scripts.items():
+        if not evidence.is_own(text.path) or any(_may_be_foreign(each) for each in uses):
+            _python(inventory, evidence, text, uses)
+
+
+def _may_be_foreign(use: Occurrence) -> bool:
+    """In the instruction's own scripts, names are its own unless they are bare, imported or an attribute."""
+    before = use.before()
+    return use.is_bare or b"import" in before or (before.endswith(b".") and not before.endswith(b"self."))
+
+
+def _python(inventory: Inventory, evidence: Evidence, text: Text, uses: list[Occurrence]) -> None:
+    try:
+        origins = dict(python.foreign_names(text.data, sorted({each.token for each in uses})))
+    except Unreadable as error:
+        for each in uses:
+            for same in evidence.by_token[each.token] if not each.is_bare else [each]:
+                same.settle("undecided", f"{text.path} uses it, and {error}")
+        return
+    variables = {each.token for each in uses if origins.get(each.token_start) == "" and not is_strong(each)}
+    if evidence.is_own(text.path):
+        variables = {each.token for each in uses if each.token in variables and each.is_bare}
+    imported = {each.token for each in uses if not _is_ours(inventory, origins.get(each.token_start, ""))}
+    for each in uses:
+        is_attribute = each.before(1) == b"."
+        if each.token in variables or (each.token in imported and (not is_attribute or each.token_start in origins)):
+            each.settle("keep")
+
+
+def _is_ours(inventory: Inventory, package: str) -> bool:
+    if package in ("", ".") or package in inventory.rules.rename.own_packages:
+        return True
+    endings = (f"/{package}.py", f"/{package}/__init__.py")
+    return any(f"/{path}".endswith(endings) for path in inventory.snapshot.paths if package in path)

@@ -1,0 +1,68 @@
+"""Applies upstream's renames to code that still uses the old names."""
+
+import re
+from collections.abc import Iterator
+
+from ptorefactor import ledger
+from ptorefactor.cache import Cache
+from ptorefactor.findings import Edit
+from ptorefactor.inventory import legacy, public
+from ptorefactor.inventory.core import Inventory
+from ptorefactor.plan import Draft, Plan, Undecided, spliced
+from ptorefactor.snapshot import Snapshot, line_and_column
+
+
+def migrate(upstream: Inventory, consumer: Snapshot, cache: Cache) -> Plan:
+    """Only public spellings change: the consumer's own identifiers are its own."""
+    local = upstream if consumer is upstream.snapshot else Inventory(consumer, upstream.loaded, cache)
+    successors = legacy.successors(upstream) | upstream.ledger.retired()
+    plan = Plan("migrate", notes=list(_reused(upstream, successors)))
+    if not successors:
+        return plan
+    found = public.uses(local, _paths(upstream, local, successors, plan), public.vocabulary(upstream, successors))
+    left = {(record.old, path) for record in local.ledger.records for path in record.left}
+    declared = {use.old: path for path, uses in found.items() for use in uses if use.form == "declared"}
+    own_files = {path.rpartition("/")[2].encode(errors="replace") for path in consumer.paths}
+    contents = {}
+    for path, uses in found.items():
+        data, edits = consumer.read(path), []
+        for use in (each for each in uses if (each.old, path) not in left):
+            file_name = re.compile(rb"\w+\.\w+").match(data, use.start)
+            if use.form == "name" and file_name and file_name[0] in own_files:
+                continue
+            if reason := _obstacle(use, successors[use.old], declared):
+                plan.undecided.append(Undecided(use.old, path, line_and_column(data, use.start)[0], reason))
+            else:
+                edits.append(Edit(use.start, use.end, use.replacement.encode()))
+                plan.spellings[data[use.start : use.end].decode()] = use.replacement
+        contents[path] = spliced(data, edits)
+    plan.changes = Draft(consumer, contents).changes()
+    return plan
+
+
+def _obstacle(use: public.Use, successor: str, declared: dict[str, str]) -> str:
+    if use.form in ("name", "declared") and use.old in declared:
+        return f"{declared[use.old]} declares a {use.old} of its own"
+    if not successor:
+        return "the instruction was removed"
+    return "" if use.replacement else f"upstream has no header of {successor} in that folder"
+
+
+def _paths(upstream: Inventory, local: Inventory, successors: dict[str, str], plan: Plan) -> list[str]:
+    """On a branch that has yet to merge the renames, upstream's own files are left for that merge."""
+    paths = public.searched(local)
+    if local is upstream or not successors.keys() & local.known_names():
+        return paths
+    follow = ledger.translator({old: new for old, new in successors.items() if new}, local.known_names())
+    theirs = {path.lower() for path in upstream.snapshot.paths}
+    plan.notes.append(
+        "This branch still defines the old names. Only its own files changed: merge upstream for the rest."
+    )
+    return [path for path in paths if path.lower() not in theirs and follow(path) not in theirs]
+
+
+def _reused(upstream: Inventory, successors: dict[str, str]) -> Iterator[str]:
+    for record in upstream.ledger.renames:
+        is_back = upstream.ledger.current(record.old) == record.old.upper()
+        if record.old not in successors and not is_back:
+            yield f"{record.old} became {record.new}, but is also an instruction today. Check its uses by hand."

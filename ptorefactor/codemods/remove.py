@@ -1,0 +1,103 @@
+"""Retires an instruction from every surface."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ptorefactor import ledger
+from ptorefactor.codemods import entries, matcher, targets
+from ptorefactor.codemods.footprint import Footprint
+from ptorefactor.codemods.matcher import Choices
+from ptorefactor.codemods.occurrences import Occurrence, Target
+from ptorefactor.errors import Refusal, listing
+from ptorefactor.inventory.core import Entry, Inventory
+from ptorefactor.ledger import Ledger, Record
+from ptorefactor.plan import Draft, Plan, spliced
+
+
+def remove(inventory: Inventory, name: str, all_namespaces: bool = False) -> Plan:
+    snapshot, keys = inventory.snapshot, targets.lookup(inventory, name, all_namespaces)
+    target = targets.find(inventory, name, False, all_namespaces)
+    corpus = matcher.corpus_of(inventory)
+    (match,) = matcher.match(inventory, corpus, [target], Choices())
+    footprint = Footprint(inventory, keys, match)
+    uses = [use for found in footprint.changing.values() for use in found]
+    doomed = _without_shared_stems(footprint, footprint.registrations(inventory), uses)
+    remaining = [use for use in uses if not footprint.covers(doomed, use)]
+    if callers := _callers(inventory, target, footprint, uses, remaining):
+        raise Refusal(listing(f"other code still uses {target.old}:", callers, most=40))
+
+    edits = defaultdict(list)
+    for entry in doomed:
+        edits[entry.path].append(entries.deletion(snapshot.read(entry.path), entry.item.unit))
+    for path, edit in entries.resizings(inventory, doomed, -1):
+        edits[path].append(edit)
+    contents: dict[str, bytes | None] = {
+        path: spliced(snapshot.read(path), entries.merged(each)) for path, each in edits.items()
+    }
+    contents |= dict.fromkeys(footprint.files)
+    for use in match.found:
+        use.settle(
+            *(
+                ("undecided", "it still mentions the instruction")
+                if use in remaining and use.shape != "stem"
+                else ("keep", "")
+            )
+        )
+    left = sorted({use.text.path for use in remaining})
+    record = Record(inventory.ledger.next_step, target.old, namespace=target.namespace or "", left=left)
+    contents[ledger.PATH] = Ledger([*inventory.ledger.records, record]).dump()
+    draft = Draft(snapshot, contents)
+    if dangling := [path for path in draft.links if snapshot.resolve(path) and not draft.resolve(path)]:
+        raise Refusal(listing(f"these symlinks lead into {target.old}'s files:", dangling))
+    return Plan(
+        f"remove {name}", draft.changes(), matcher.undecided([match], corpus), notes=list(_shifts(inventory, doomed))
+    )
+
+
+def _without_shared_stems(footprint: Footprint, registrations: list[Entry], uses: list[Occurrence]) -> list[Entry]:
+    """An enumerator that is only named after the instruction stays while others use it."""
+    needed = {
+        use.token
+        for use in uses
+        if use.shape == "stem" and use.text.is_code(use.start) and not footprint.covers(registrations, use)
+    }
+    return [entry for entry in registrations if entry.item.text not in needed]
+
+
+def _callers(
+    inventory: Inventory, target: Target, footprint: Footprint, uses: list[Occurrence], remaining: list[Occurrence]
+) -> list[str]:
+    """Code that names the instruction, something that its headers define, or one of its files."""
+    staying = set(remaining)
+    leaving = [
+        use
+        for use in uses
+        if use not in staying and use.text.path.endswith((".h", ".hpp")) and use.text.is_code(use.start)
+    ]
+    defined = {target.old} | {use.token for use in leaving if use.shape != "stem" or use.text.path in footprint.files}
+    files = {path.rpartition("/")[2] for path in footprint.files}
+
+    def calls(use: Occurrence) -> bool:
+        if use.text.language != "cpp":
+            return False
+        if b"include" in use.before():
+            return use.token + use.after().partition(b'"')[0].partition(b">")[0].decode(errors="replace") in files
+        return use.token in defined and use.text.is_code(use.start)
+
+    first = {use.text.path: use for use in reversed(remaining) if calls(use)}
+    return [f"{inventory.snapshot.where(path, use.start)}: {use.token}" for path, use in sorted(first.items())]
+
+
+def _shifts(inventory: Inventory, doomed: list[Entry]) -> Iterator[str]:
+    for surface in dict.fromkeys(
+        each.surface for each in doomed if inventory.rules.surfaces[each.surface].read == "cpp-enum"
+    ):
+        gone = [each for each in doomed if each.surface == surface]
+        items = inventory.items(surface)[gone[0].path]
+        later = [
+            item.text
+            for item in items
+            if item.start > gone[0].start and item.text not in inventory.rules.surfaces[surface].ignore
+        ]
+        if shifted := len(later) - len(gone) + 1:
+            yield f"Warning: enumerator values shift. {shifted} after {gone[0].item.text} in {inventory.loaded.title(surface)} go down by {len(gone)}."

@@ -1,0 +1,132 @@
+"""Refuses a rename that would break something, before anything is written."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from ptorefactor import names
+from ptorefactor.codemods.occurrences import Occurrence, Scanner, Target
+from ptorefactor.codemods.rewrite import Rewrite
+from ptorefactor.errors import Refusal, listing
+from ptorefactor.inventory.core import Inventory
+from ptorefactor.plan import Draft
+from ptorefactor.snapshot import SUBMODULE, Snapshot
+
+
+def _refuse(title: str, problems: Iterator[str]) -> None:
+    if found := list(dict.fromkeys(problems)):
+        raise Refusal(listing(title, found, 8))
+
+
+def _is_identifier(use: Occurrence) -> bool:
+    if use.text.language in ("cpp", "python"):
+        return use.text.is_code(use.start) and use.shape != "pasted"
+    return use.text.language in ("cmake", "other") and use.token.isidentifier()
+
+
+def identifiers(snapshot: Snapshot, rewrite: Rewrite, taken: list[Occurrence]) -> None:
+    """`taken` holds the new names' occurrences in today's tree."""
+    made: defaultdict[str, list[Occurrence]] = defaultdict(list)
+    for use, token in rewrite.tokens():
+        made[token].append(use)
+    leaving = {(use.text, use.token_start) for uses in made.values() for use in uses}
+
+    def collisions() -> Iterator[str]:
+        for use in {
+            each.token + each.text.language: each
+            for each in taken
+            if each.token in made and (each.text, each.token_start) not in leaving and _is_identifier(each)
+        }.values():
+            if source := next(
+                (each for each in made[use.token] if each.text.language == use.text.language and _is_identifier(each)),
+                None,
+            ):
+                yield f"{source.token} would become {use.token}, which {snapshot.where(use.text.path, use.start)} already has"
+
+    _refuse("the new name collides with an identifier:", collisions())
+    _refuse(
+        "two identifiers would become one:",
+        (each for token, uses in made.items() for each in _merges(snapshot, token, uses)),
+    )
+
+
+def _merges(snapshot: Snapshot, token: str, uses: list[Occurrence]) -> Iterator[str]:
+    """Spellings in different folders are in different builds, and may merge; the ledger tells them apart again."""
+    first: dict[tuple[str, str], Occurrence] = {}
+    for use in filter(_is_identifier, uses) if len({each.token for each in uses}) > 1 else ():
+        scope = posixpath.dirname(use.text.path) if use.text.language == "cpp" else use.text.path
+        other = first.setdefault((scope, use.text.language), use)
+        if other.token != use.token and use.text.language in ("cpp", "python"):
+            places = [f"{each.token} ({snapshot.where(each.text.path, each.start)})" for each in (other, use)]
+            yield f"{' and '.join(places)} would both be {token}. Give one another spelling with --camel {use.spelled}=..."
+            return
+
+
+def paths(snapshot: Snapshot, moves: dict[str, str]) -> None:
+    def problems() -> Iterator[str]:
+        final = {path.lower(): path for path in snapshot.modes if path not in moves}
+        folders = {folder.lower(): folder for folder in Snapshot(dict.fromkeys(final.values(), ""), {}, None).folders}
+        for old, new in moves.items():
+            other = final.setdefault(new.lower(), old)
+            if snapshot.modes[old] == SUBMODULE:
+                yield f"{old} is a submodule, in a folder that would move"
+            elif other != old or new.lower() in folders:
+                yield f"{old} would become {new}, which collides with {folders.get(new.lower(), other)}"
+            while (old := posixpath.dirname(old)) != (new := posixpath.dirname(new)):
+                other = (
+                    folders.setdefault(new.lower(), old) if posixpath.basename(old) != posixpath.basename(new) else old
+                )
+                if other != old or new.lower() in final:
+                    yield f"{old}/ would become {new}/, which collides with {final.get(new.lower(), other)}"
+
+    _refuse("the new name collides with a path:", problems())
+
+
+def copies(snapshot: Snapshot, made: dict[str, str]) -> None:
+    existing = {path.lower() for path in snapshot.paths}
+    _refuse("the new name collides with a path:", (new for new in made.values() if new.lower() in existing))
+
+
+def symlinks(before: Snapshot, after: Draft, moves: dict[str, str]) -> None:
+    broken = (path for path in before.links if before.resolve(path) and not after.resolve(moves.get(path, path)))
+    _refuse("these symlinks would point at nothing:", broken)
+
+
+def pasting(scanner: Scanner) -> None:
+    target, prefix = scanner.target, scanner.rules.names.prefix
+    if scanner.pasting_macros and names.stem(target.new, prefix) in (target.new, ""):
+        raise Refusal(
+            f"{', '.join(sorted(scanner.pasting_macros))} builds {target.old} by pasting {prefix} before its argument, so it cannot build {target.new}. "
+            f"Choose a name that starts with {prefix}, or write that use of the macro out by hand first."
+        )
+
+
+def surfaces(before: Inventory, after: Inventory, targets: list[Target], touched: dict[str, str]) -> None:
+    """Each instruction must be on the same surfaces, as often as before. `touched` maps old paths to new."""
+
+    def problems() -> Iterator[str]:
+        for surface, spec in before.rules.surfaces.items():
+            old_paths, new_paths = before.among(surface, touched), after.among(surface, touched.values())
+            if not spec.optional and old_paths:
+                old, new = (
+                    Counter(entry.key for entry in each.entries_in(surface, paths))
+                    for each, paths in ((before, old_paths), (after, new_paths))
+                )
+                wanted: Counter[tuple[str, str]] = Counter()
+                for key, count in old.items():
+                    wanted[_renamed(before, targets, key)] += count
+                for target in targets:
+                    had, has = (
+                        sum(n for key, n in each.items() if key[1] == before.fold(target.new)) for each in (wanted, new)
+                    )
+                    if had > has:
+                        yield f"{target.new} would have {has} entries in {before.loaded.title(surface)}, where {target.old} has {had}"
+
+    _refuse("the instruction would drop off a surface:", problems())
+
+
+def _renamed(inventory: Inventory, targets: list[Target], key: tuple[str, str]) -> tuple[str, str]:
+    for target in targets:
+        if key[1] == inventory.fold(target.old) and target.namespace in (None, key[0]):
+            return key[0], inventory.fold(target.new)
+    return key

@@ -1,0 +1,1 @@
+"""Findings, plans and references in each output format."""

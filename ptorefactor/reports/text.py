@@ -1,0 +1,115 @@
+"""For people at a terminal."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from click import style
+
+from ptorefactor.findings import Finding, Place
+from ptorefactor.rules.schema import RuleText
+
+if TYPE_CHECKING:
+    from ptorefactor.codemods.refs import Refs
+    from ptorefactor.plan import Plan
+
+_COLOURS = {"error": "red", "warning": "yellow"}
+_MOST_RELATED = 4
+_MOST_FILES = 3
+_CONTROL = re.compile(r"[\0-\x08\n-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def plain(text: str) -> str:
+    """Text from the repository must not move the cursor, or start a line of its own."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _place(place: Place) -> str:
+    return plain(f"{place.path}:{place.line}:{place.column}")
+
+
+def finding(each: Finding) -> Iterator[str]:
+    label = style(f"{each.severity} {each.rule}", fg=_COLOURS[each.severity])
+    yield f"{style(_place(each.place), bold=True)}: {label}: {plain(each.message)}{' [fixable]' if each.fix else ''}"
+    for place in each.related[:_MOST_RELATED]:
+        yield f"    see {_place(place)}"
+    if len(each.related) > _MOST_RELATED:
+        yield f"    and {len(each.related) - _MOST_RELATED} more (--format json lists all)"
+
+
+def findings(found: list[Finding], known: int) -> Iterator[str]:
+    for each in found:
+        yield from finding(each)
+    left_out = f" ({count(known, 'known finding')} left out)" if known else ""
+    if not found:
+        yield style(f"No {'new ' if known else ''}drift{left_out}.", fg="green")
+        return
+    yield ""
+    for (rule, severity), number in Counter((each.rule, each.severity) for each in found).most_common():
+        yield f"{number:6}  {style(rule, fg=_COLOURS[severity])}"
+    errors, fixable = sum(each.severity == "error" for each in found), sum(bool(each.fix) for each in found)
+    advice = f" `ptorefactor check --fix` mends {fixable}." if fixable else ""
+    yield f"{count(errors, 'error')}, {count(len(found) - errors, 'warning')}{left_out}.{advice}"
+
+
+def plan(made: "Plan", applied: bool) -> Iterator[str]:
+    if made.spellings:
+        yield "Spellings: " + ", ".join(f"{old} -> {style(new, bold=True)}" for old, new in made.spellings.items())
+    if made.undecided:
+        yield from _undecided(made)
+    if made.changes:
+        edited = len(made.edited) - len(made.created)
+        sizes = {"edited": edited, "moved": len(made.moved), "created": len(made.created), "deleted": len(made.deleted)}
+        summary = ", ".join(f"{count(size, 'file')} {verb}" for verb, size in sizes.items() if size)
+        advice = "" if made.command.startswith("undo") else " `ptorefactor undo` takes this back."
+        yield (
+            style(f"{made.command}: {summary}.", fg="green") + advice
+            if applied
+            else f"{made.command} (nothing written): {summary}."
+        )
+    elif not made.notes:
+        yield "Nothing to change."
+    for note in made.notes:
+        yield from map(plain, note.split("\n"))
+
+
+def _undecided(made: "Plan") -> Iterator[str]:
+    groups: dict[tuple[str, str], list[str]] = {}
+    for each in made.undecided:
+        groups.setdefault((each.token, each.reason), []).append(f"{each.path}:{each.line}")
+    can_settle = made.command.startswith(("rename", "revert"))
+    yield style(f"Left as it is{'; --include and --exclude settle these' if can_settle else ''}:", fg="yellow")
+    for (token, reason), places in groups.items():
+        yield plain(f"  {token}: {reason}")
+        yield from (plain(f"      {place}") for place in places[: _MOST_FILES if can_settle else None])
+        if can_settle and len(places) > _MOST_FILES:
+            yield f"      and {len(places) - _MOST_FILES} more files"
+
+
+def refs(found: "Refs", titles: dict[str, str]) -> Iterator[str]:
+    for surface, title in [*titles.items(), (None, "elsewhere")]:
+        group = [each for each in found.refs if each.surface == surface]
+        if group:
+            yield style(title, bold=True)
+        for each in {(each.path, each.kind, each.line, each.role): each for each in group}.values():
+            place = f"{each.path}:{each.line}" if each.kind == "content" else f"{each.path} ({each.kind})"
+            role = "undecided" if each.undecided else each.role
+            yield f"  {style(f'{role:<12}', fg='cyan')} {plain(place)}: {plain(each.text[:160])}"
+    yield f"{count(len(found.refs), 'occurrence')} of {found.name} in {count(len({each.path for each in found.refs}), 'path')}."
+    if found.absent:
+        yield style("Absent from: ", fg="yellow") + ", ".join(titles[each] for each in found.absent)
+
+
+def rule(name: str, text: RuleText, severity: str) -> Iterator[str]:
+    """As Markdown, so that the reference is this very text."""
+    yield from (f"## {name}", "", f"{severity.capitalize()}. {text.what} {text.why}".rstrip())
+    for title, example in ("Bad", text.bad), ("Good", text.good):
+        if example:
+            yield from ("", f"{title}:", "", *(f"    {line}" for line in example.splitlines()))
+    if text.fix:
+        yield from ("", f"`check --fix`: {text.fix}")
