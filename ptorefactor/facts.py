@@ -38,7 +38,7 @@ class Reader(Generic[T]):
         self.function = function
         self.arguments = arguments
         self.table = f"{function.__module__}.{function.__name__}{json.encode(arguments).decode()}"
-        self.decode: Callable[[Any], tuple[T, Failure | None]] = msgpack.Decoder(
+        self.decode: Callable[[Any], tuple[Any, Failure | None]] = msgpack.Decoder(
             tuple[result | None, Failure | None]
         ).decode
 

@@ -104,7 +104,9 @@ class Git:
 
     def merge_heads(self) -> list[str]:
         file = self.directory / "MERGE_HEAD"
-        return file.read_text().split() if file.exists() else []
+        # A merge with no conflict runs its hook before it writes that file, and names its heads in variables.
+        named = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
+        return file.read_text().split() if file.exists() else list(filter(self.commit, named))
 
     def operation_in_progress(self) -> str | None:
         return next((name for marker, name in _OPERATIONS.items() if (self.directory / marker).exists()), None)

@@ -64,6 +64,7 @@ surfaces:
     files: [include/pto/costmodel/lightweight_costmodel.hpp]
     within: 'PtoOpcodeToString\s*\(.*?\}'
     pattern: '"(?P<name>\w+)"'
+    size: 'PtoOpcodeToString[^;]*?std::array<[^,;]*,\s*(\d+)>'
     comments: c
     column: false
     append: true

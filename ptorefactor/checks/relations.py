@@ -29,7 +29,7 @@ def relations(inventory: Inventory) -> Iterator[Finding]:
 
 def _sources(inventory: Inventory, relation: Relation) -> dict[Key, list[Entry]]:
     excepted = globs.pattern(relation.but).fullmatch
-    found = defaultdict(list)
+    found: defaultdict[Key, list[Entry]] = defaultdict(list)
     for surface in relation.each:
         for key, entries in inventory.by_key(surface).items():
             found[key] += entries

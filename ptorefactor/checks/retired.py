@@ -16,18 +16,18 @@ def retired_names(inventory: Inventory) -> Iterator[Finding]:
     recorded = inventory.ledger.retired()
     tabled = {old: new for old, new in legacy.successors(inventory).items() if old not in recorded}
     left = {(record.old, path) for record in inventory.ledger.records for path in record.left}
-    paths = public.searched(inventory) if recorded else []
+    if not recorded and not tabled:
+        return
     # Prose may speak of a name that only the table knows to be old; code may not.
-    paths = paths or [path for path in public.searched(inventory) if tabled and path.endswith(cpp.SUFFIXES)]
-    for path, uses in public.uses(inventory, paths, recorded | tabled).items():
-        spans = legacy.old_name_spans(inventory, path)
+    paths = [path for path in public.searched(inventory) if recorded or path.endswith(cpp.SUFFIXES)]
+    for path, uses in public.uses(inventory, paths, public.vocabulary(inventory, recorded | tabled)).items():
         for old in dict.fromkeys(use.old for use in uses):
-            found = [use for use in uses if use.old == old and use.start not in spans]
-            if found and (old, path) not in left and (old in recorded or path.endswith(cpp.SUFFIXES)):
+            found = [use for use in uses if use.old == old]
+            if (old, path) not in left and (old in recorded or path.endswith(cpp.SUFFIXES)):
                 yield _finding(path, old, (recorded | tabled)[old], found)
     for surface, spec in inventory.rules.surfaces.items():
         for entry in inventory.entries(surface) if spec.read == "path" and recorded else ():
-            old = next((name for name in recorded if inventory.fold(name) == entry.key[1]), None)
+            old = next((name for name in recorded if inventory.fold(name) == entry.key[1]), "")
             if old and (old, entry.path) not in left and not globs.matches(entry.path, inventory.rules.rename.exclude):
                 message = f"{posixpath.basename(entry.path)} is named after {old}, which {_fate(recorded[old])}. Move or delete it."
                 yield Finding("name-retired", entry.place, f"path {old}", message, old)
@@ -39,7 +39,9 @@ def _fate(new: str) -> str:
 
 def _finding(path: str, old: str, new: str, uses: list[public.Use]) -> Finding:
     advice = f"Write {new}, or run `ptorefactor migrate`." if new else "Delete this use."
-    edits = [Edit(use.start, use.end, use.replacement.encode()) for use in uses if use.replacement]
+    edits = [
+        Edit(use.start, use.end, use.replacement.encode()) for use in uses if use.replacement and use.form != "declared"
+    ]
     related = [Place(path, use.start) for use in uses[1:]]
     return Finding(
         "name-retired",

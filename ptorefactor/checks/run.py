@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 
 from msgspec import Struct, msgpack
 
@@ -43,8 +44,8 @@ def _layout(inventory: Inventory) -> str:
     """All that a check can depend on without reading a file."""
     snapshot = inventory.snapshot
     recorded = snapshot.id(ledger.PATH) if snapshot.is_file(ledger.PATH) else ""
-    links = [text for link in sorted(snapshot.links.items()) for text in link]
-    return _digest([inventory.loaded.digest, recorded, *snapshot.paths, *links])
+    symlinks = [text for link in sorted(snapshot.links.items()) for text in link]
+    return _digest([inventory.loaded.digest, recorded, *snapshot.paths, *symlinks])
 
 
 def _compute(inventory: Inventory, check: Check) -> tuple[list[Finding], set[str]]:
@@ -70,7 +71,8 @@ def _failure_rule(inventory: Inventory, path: str) -> str:
 
 def _findings(inventory: Inventory, checks: list[Check]) -> Iterator[Finding]:
     snapshot, cache, layout = inventory.snapshot, inventory.facts.cache, _layout(inventory)
-    paths, positions = snapshot.paths, {}
+    paths = snapshot.paths
+    positions: dict[str, int] = {}
 
     def contents(files: list[int]) -> str:
         return _digest([snapshot.ids.get(paths[index]) or snapshot.id(paths[index]) for index in files])
@@ -84,10 +86,8 @@ def _findings(inventory: Inventory, checks: list[Check]) -> Iterator[Finding]:
             positions = positions or {path: index for index, path in enumerate(paths)}
             files = sorted(positions[path] for path in read)
             memo = _Memo(files, contents(files), found)
-            try:
+            with suppress(UnicodeEncodeError):  # a path that is not UTF-8
                 cache.put("checks", key, msgpack.encode(memo), most=_MEMORIES_PER_CHECK * len(CHECKS))
-            except UnicodeEncodeError:
-                pass  # a path that is not UTF-8
         yield from memo.findings
 
 

@@ -34,10 +34,10 @@ def decide(inventory: Inventory, scanner: Scanner, found: list[Occurrence]) -> N
 
 def without_history(inventory: Inventory, found: list[Occurrence]) -> list[Occurrence]:
     """Leave out the places where the documentation gives a name as the old one."""
-    spec = inventory.rules.rename.legacy
-    paths = inventory.snapshot.files(spec.files) if spec else []
-    holding = {each.text.path for each in found if each.is_bare and each.spelled.isupper()}
-    mentions = legacy.mentions_in(inventory, [path for path in paths if path in holding])
+    holding = {
+        each.text.path for each in found if each.is_bare and each.spelled.isupper() and each.text.kind == "content"
+    }
+    mentions = legacy.mentions_in(inventory, sorted(holding))
     history = {(path, mention.old.start) for path, each in mentions.items() for mention in each}
     return [each for each in found if each.text.kind != "content" or (each.text.path, each.start) not in history]
 

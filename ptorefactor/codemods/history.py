@@ -17,7 +17,8 @@ from ptorefactor.syntax.base import line_span
 
 def update(inventory: Inventory, targets: list[Target], add_rows: bool) -> tuple[dict[str, bytes], list[Hunk]]:
     """On the renamed tree: drop what now says "X became X", and add a row for each name that is newly retired."""
-    spec, contents, hunks = inventory.rules.rename.legacy, {}, []
+    spec, contents = inventory.rules.rename.legacy, {}
+    hunks: list[Hunk] = []
     if not spec:
         return {}, []
     files = legacy.mentions(inventory)

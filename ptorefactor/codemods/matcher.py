@@ -43,7 +43,8 @@ def match(
     inventory: Inventory, corpus: Corpus, targets: list[Target], choices: Choices, records: Sequence[Record] = ()
 ) -> list[Match]:
     """`records`, one for each target, are the renames that are being taken back."""
-    matches, settled = [], set()
+    matches = []
+    settled: set[Occurrence] = set()
     for index, target in enumerate(targets):
         each = scan(inventory, corpus, target, inventory.known_names())
         corpus.refuse_oversized(each.scanner.needle if len(each.scanner.needle) > 5 else target.old.lower().encode())

@@ -250,8 +250,8 @@ class Scanner:
         spans = [(text, *match.span()) for text in self.corpus.holding(head) for match in late.finditer(text.lower)]
         for text in self.corpus.holding(tail):
             for match in re.finditer(tail, text.lower):
-                if start := early.search(text.lower, max(match.start() - half - 1, 0), match.start()):
-                    spans.append((text, start.start(), match.end()))
+                if slip := early.search(text.lower, max(match.start() - half - 1, 0), match.start()):
+                    spans.append((text, slip.start(), match.end()))
         for text, start, end in dict.fromkeys(spans):
             word = names.fold(decode(text.data[start:end]))
             is_word = names.starts_word(text.data, start) and names.ends_word(text.data, end)

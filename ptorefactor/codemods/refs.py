@@ -53,8 +53,8 @@ def refs(inventory: Inventory, name: str, symbol: bool = False, all_namespaces: 
 
 def _described(inventory: Inventory, uses: list[Occurrence], entries: list[Entry], units: list[Entry]) -> list[Ref]:
     by_path: dict[str, list[Entry]] = {}
-    for entry in entries:
-        by_path.setdefault(entry.path, []).append(entry)
+    for each in entries:
+        by_path.setdefault(each.path, []).append(each)
     found = []
     for use in uses:
         text = use.text

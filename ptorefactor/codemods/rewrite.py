@@ -22,7 +22,7 @@ def replacement(use: Occurrence, target: Target, prefix: str) -> str:
     if target.mode == "symbol":
         if use.spelled == old.strip("_"):
             return new.strip("_")
-        return names.respell(use.spelled, *("_".join(names.words(each)) for each in (old, new)), camel, "")
+        return names.respell(use.spelled, "_".join(names.words(old)), "_".join(names.words(new)), camel, "")
     if use.shape in ("stem", "pasted"):
         lead = len(new) - len(names.stem(new, prefix))
         return names.respell(

@@ -188,7 +188,7 @@ def is_wired(inventory: Inventory, backend: str) -> bool:
 def declarations(inventory: Inventory) -> dict[Key, list[Entry]]:
     """Each intrinsic's overloads, in the real header and in those that stand in for it."""
     headers = headers_of(inventory)
-    found = defaultdict(list)
+    found: defaultdict[Key, list[Entry]] = defaultdict(list)
     for surface in (headers.api, *headers.stand_ins):
         for key, entries in inventory.by_key(surface).items():
             found[key] += entries

@@ -56,8 +56,8 @@ class Site:
         self._prefixes = tuple(each for name in spec.published_prefixes for each in constants.get(name, []))
         self._files = {each for name in spec.published_files for each in constants.get(name, [])}
         self._mirrors_all = not constants and self._snapshot.is_file(spec.generator)
-        writes = Reader(pattern.matches, list[Item], spec.writes, "", "#", False)
-        self._written = {item.text for item in (spec.writes and facts.one(writes, spec.generator)) or []}
+        writes: Reader[list[Item]] = Reader(pattern.matches, list[Item], spec.writes or "(?!)", "", "#", False)
+        self._written = {item.text for item in facts.one(writes, spec.generator) or []}
         self._generator = spec.generator
 
     def source(self, path: str) -> str | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from ptorefactor import globs
 from ptorefactor.facts import Reader
 from ptorefactor.inventory.core import Inventory, shared
 from ptorefactor.rules.schema import Legacy
@@ -49,7 +50,10 @@ def mentions_in(inventory: Inventory, paths: list[str]) -> dict[str, list[Mentio
     spec: Legacy | None = inventory.rules.rename.legacy
     if not spec:
         return {}
-    found = inventory.facts.many(Reader(_read, list[Mention], spec.header, spec.sentence, spec.clause), paths)
+    found = inventory.facts.many(
+        Reader(_read, list[Mention], spec.header, spec.sentence, spec.clause),
+        filter(globs.pattern(spec.files).fullmatch, paths),
+    )
     return {path: each for path, each in found.items() if each}
 
 
@@ -57,11 +61,6 @@ def mentions_in(inventory: Inventory, paths: list[str]) -> dict[str, list[Mentio
 def mentions(inventory: Inventory) -> dict[str, list[Mention]]:
     spec = inventory.rules.rename.legacy
     return mentions_in(inventory, inventory.snapshot.files(spec.files) if spec else [])
-
-
-def old_name_spans(inventory: Inventory, path: str) -> set[int]:
-    """Where a file gives a name as the old one. There it is history, and must stay."""
-    return {each.old.start for each in mentions(inventory).get(path, ())}
 
 
 def successors(inventory: Inventory) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Where a missing entry belongs, and what its cells should say."""
 
 from collections import Counter, defaultdict
+from itertools import pairwise
 
 from ptorefactor.inventory.core import Entry, Inventory, Key, shared
 
@@ -70,7 +71,7 @@ def neighbour(inventory: Inventory, surface: str, path: str, source: Entry) -> E
         return max(
             (each for each in present if each.key[1] < source.key[1]), key=lambda each: each.key[1], default=present[0]
         )
-    source = record(inventory, source.key) or source
+    source = record(inventory, source.key) or inventory.instructions().get(source.key, source)
     rank = _ranks(inventory, source.surface)
     present = [entry for entry in present if entry.key[0] == source.key[0]] or present
     earlier = [entry for entry in present if rank.get(entry.key, len(rank)) < rank[source.key]]
@@ -78,7 +79,7 @@ def neighbour(inventory: Inventory, surface: str, path: str, source: Entry) -> E
 
 
 def _mostly_sorted(names: list[str]) -> bool:
-    return sum(one <= other for one, other in zip(names, names[1:], strict=False)) >= 0.9 * (len(names) - 1)
+    return sum(one <= other for one, other in pairwise(names)) >= 0.9 * (len(names) - 1)
 
 
 def page_for(inventory: Inventory, key: Key, path: str) -> str | None:

@@ -7,8 +7,10 @@ from msgspec import Struct
 
 from ptorefactor import globs, names
 from ptorefactor.facts import Reader
+from ptorefactor.inventory import legacy
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.rules.load import STATE
+from ptorefactor.syntax import cpp, python
 from ptorefactor.syntax.base import decode
 
 
@@ -25,6 +27,7 @@ class Vocabulary(Struct):
 
     successors: dict[str, str]
     known: list[str]  # only the names that extend a retired one
+    namespaces: list[str]
     qualifiers: list[str]
     enums: list[str]
     suffix: str
@@ -40,7 +43,8 @@ def vocabulary(inventory: Inventory, successors: dict[str, str]) -> Vocabulary:
     headers = inventory.rules.headers
     olds = tuple(map(names.fold, successors))
     known = sorted(name for name in inventory.known_names() if names.fold(name).startswith(olds))
-    found = Vocabulary(successors, known, inventory.rules.rename.qualifiers, [], "", [], {})
+    namespaces = [inventory.rules.names.namespace, *inventory.rules.names.namespaces]
+    found = Vocabulary(successors, known, namespaces, inventory.rules.rename.qualifiers, [], "", [], {})
     if headers:
         found.enums, found.suffix, found.own_includes = list(headers.enums), headers.suffix, headers.own_includes
         wanted = {names.fold(new): new for new in successors.values()}
@@ -90,7 +94,7 @@ def find(data: bytes, known: Vocabulary, language: str) -> list[Use]:
     if language == "cpp":
         code = cpp.code_only(data)
         for use in longest.values():
-            if use.form == "name" and code[use.start] != ord(" ") and cpp.declares(code, use.start, use.end):
+            if use.form == "name" and code[use.start] != ord(" ") and cpp.declares(code, use.start):
                 use.form = "declared"
     return list(longest.values())
 
@@ -106,12 +110,13 @@ def _use(data: bytes, old: str, start: int, end: int, known: Vocabulary) -> Iter
         if globs.matches(include[1] + spelled + after, known.own_includes):
             beside = [path for path in known.headers.get(new, ()) if path.rpartition("/")[0] + "/" == include[1]]
             yield Use(old, start, end, beside[0][len(include[1]) :].partition(".")[0] if beside else "", "include")
-    elif (
-        spelled == old and re.search(rf"\b(?:{'|'.join(known.enums) or '(?!)'})::\Z", before) and tail[:1] in ("", "_")
-    ):
-        yield Use(old, start, end, new, "member")
+    elif spelled == old and (scope := re.search(r"(\w+)::\Z", before)):
+        is_member = scope[1] in known.enums and tail[:1] in ("", "_")
+        if is_member or (scope[1] in known.namespaces and tail in ("", known.suffix)):
+            yield Use(old, start, end, new, "qualified")
     elif spelled == old and tail in ("", known.suffix):
-        yield Use(old, start, end, new, "name")
+        if not re.search(r"\w(?:\.|->)\Z", before):
+            yield Use(old, start, end, new, "name")
     elif spelled.islower() and not tail and re.search(rf"\b(?:{'|'.join(known.qualifiers) or '(?!)'})\.\Z", before):
         yield Use(old, start, end, new and names.respell(spelled, old, new, new, ""), "dotted")
 

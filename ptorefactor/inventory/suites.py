@@ -102,6 +102,6 @@ def _runs(inventory: Inventory, files: dict[str, list[Item]]) -> Iterator[Run]:
             test, platform = shell.option(call, runner.test), shell.option(call, runner.platform)
             if test:
                 group, _, name = test.text.rpartition("/")
-                suite = runner.suites.get("/".join(filter(None, [platform and platform.text, group])))
+                suite = runner.suites.get("/".join(filter(None, [platform.text if platform else "", group])))
                 if suite:
                     yield Run(path, suite, test, name, shell.option(call, runner.filter), "disabled" in call.fields)

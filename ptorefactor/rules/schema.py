@@ -45,6 +45,7 @@ class Surface(Section):
     within: Regex = ""
     comments: str = ""
     block: bool = False
+    size: Regex = ""
     key: str = ""
     name: str = ""
     required: list[str] = []

@@ -104,10 +104,12 @@ def contradictions(rules: Rules) -> Iterator[Mistake]:
 
 def _backend_names(rules: Rules) -> Iterator[Mistake]:
     backends = rules.headers.backends if rules.headers else {}
-    users = {("support", "columns"): rules.support and rules.support.columns}
-    users["tests", "backends"] = rules.tests and rules.tests.backends
+    users = {
+        ("support", "columns"): rules.support.columns if rules.support else {},
+        ("tests", "backends"): rules.tests.backends if rules.tests else {},
+    }
     for key, names in users.items():
-        for name, backend in names.items() if isinstance(names, dict) else ():
+        for name, backend in names.items():
             yield from _titled(backend, "backend", {"backend": backends}, (*key, name))
 
 

@@ -105,6 +105,12 @@ def _is_declaration(code: bytes, offset: int) -> bool:
     return last in (b">", b"*", b"&")
 
 
+def declares(code: bytes, start: int) -> bool:
+    """Whether the name at `start` is being introduced: as a function, variable, macro or enumerator."""
+    is_enumerator = re.search(rb"\benum\b[^;{}()]*\{[^{}]*\Z", code[max(start - 20_000, 0) : start])
+    return bool(is_enumerator) or _is_declaration(code, start)
+
+
 def capitals(code: bytes) -> tuple[dict[str, int], set[str]]:
     """Where each upper-case name is first called, and those that are declared."""
     calls: dict[str, int] = {}

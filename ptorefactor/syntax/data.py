@@ -42,7 +42,7 @@ def parse(data: bytes) -> Node:
     stack = [Node("list", 0, 0)]
     try:
         for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
-            _take(stack, event, offset(event.start_mark.index), offset(event.end_mark.index))
+            _take(stack, event, offset)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or getattr(error, "reason", error)
@@ -50,8 +50,8 @@ def parse(data: bytes) -> Node:
     return stack[0].children[0] if stack[0].children else Node("map", 0, 0)
 
 
-def _take(stack: list[Node], event: Any, start: int, end: int) -> None:
-    name = type(event).__name__
+def _take(stack: list[Node], event: Any, offset: Callable[[int], int]) -> None:
+    name, start, end = type(event).__name__, offset(event.start_mark.index), offset(event.end_mark.index)
     if name in ("ScalarEvent", "AliasEvent"):
         stack[-1].children.append(Node("scalar", start, end, getattr(event, "value", "")))
     elif name in ("MappingStartEvent", "SequenceStartEvent"):

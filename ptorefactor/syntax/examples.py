@@ -21,7 +21,8 @@ class Document(Struct, array_like=True, gc=False):
 
 def document(data: bytes, markers: list[str], attributes: list[str], enums: list[str]) -> Document:
     page = markdown.page(data)
-    declarations, calls = [], {}
+    declarations: list[Item] = []
+    calls: dict[str, int] = {}
     for language, start, end in reversed(page.fences):
         if language.strip().lower() in _LANGUAGES:
             start = data.find(b"\n", start, end) + 1

@@ -85,7 +85,8 @@ def foreign_names(data: bytes, wanted: list[str]) -> list[tuple[int, str]]:
     _parse(data)
     try:
         wrapper = metadata.MetadataWrapper(libcst.parse_module(data), unsafe_skip_copy=True)
-        positions, scopes = (wrapper.resolve(each) for each in (metadata.PositionProvider, metadata.ScopeProvider))
+        positions = wrapper.resolve(metadata.PositionProvider)
+        scopes = wrapper.resolve(metadata.ScopeProvider)
         parents = wrapper.resolve(metadata.ParentNodeProvider)
     except (libcst.ParserSyntaxError, RecursionError) as error:
         raise Unreadable(f"LibCST cannot read it: {type(error).__name__}") from None
