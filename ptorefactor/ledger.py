@@ -115,7 +115,9 @@ def translator(pairs: dict[str, str], known: Iterable[str]) -> Callable[[str], s
     table = {name.lower(): name.lower() for name in known} | {old.lower(): new.lower() for old, new in pairs.items()}
     loose = {re.sub(r"[_.-]", "", name): value for name, value in table.items() if name != value or "_" in name}
     longest = sorted(table, key=len, reverse=True)
-    pattern = re.compile("(?<![a-z])(?:" + "|".join(re.escape(name).replace("_", "[_.-]?") for name in longest) + ")")
+    # Only a short name can stand inside another word by accident.
+    choices = [("(?<![a-z])" if len(name) < 6 else "") + re.escape(name).replace("_", "[_.-]?") for name in longest]
+    pattern = re.compile("|".join(choices))
 
     def swap(match: re.Match[str]) -> str:
         return loose.get(re.sub(r"[_.-]", "", match[0]), match[0])

@@ -1,5 +1,6 @@
 """Says of each occurrence whether it changes, stays, or is undecided."""
 
+import posixpath
 import re
 from collections.abc import Callable
 
@@ -9,9 +10,11 @@ from ptorefactor.codemods.evidence import Evidence, is_strong
 from ptorefactor.codemods.occurrences import Occurrence, Scanner
 from ptorefactor.inventory import legacy
 from ptorefactor.inventory.core import Inventory
+from ptorefactor.syntax import cpp
 
 Verdict = tuple[str, str]
 CHANGE, KEEP = ("change", ""), ("keep", "")
+_LONGEST_ACCIDENT = 6  # letters of a name that might also be an ordinary word
 
 
 def _undecided(reason: str) -> Verdict:
@@ -25,6 +28,7 @@ def decide(inventory: Inventory, scanner: Scanner, found: list[Occurrence]) -> N
     else:
         evidence = Evidence(inventory, scanner, found)
         _Judge(inventory, scanner, evidence).judge()
+        _leave_twins(found)
         foreign.keep_foreign(inventory, evidence, found)
         if target.namespace is not None:
             namesakes.keep_namesakes(inventory, target, found)
@@ -40,6 +44,20 @@ def without_history(inventory: Inventory, found: list[Occurrence]) -> list[Occur
     mentions = legacy.mentions_in(inventory, sorted(holding))
     history = {(path, mention.old.start) for path, each in mentions.items() for mention in each}
     return [each for each in found if each.text.kind != "content" or (each.text.path, each.start) not in history]
+
+
+def _leave_twins(found: list[Occurrence]) -> None:
+    """Where tfoo_bar and tfoobar lie side by side, one new name cannot serve both. The irregular one waits."""
+    named = [each for each in found if each.text.kind == "name" and each.verdict == "change"]
+    regular = {(posixpath.dirname(each.text.path), names.fold(each.text.path)) for each in named if "_" in each.spelled}
+    twins = {
+        each.spelled
+        for each in named
+        if each.spelled.isalnum() and (posixpath.dirname(each.text.path), names.fold(each.text.path)) in regular
+    }
+    for each in found if twins else ():
+        if each.spelled in twins and each.verdict == "change":
+            each.settle(*_undecided("a path beside it has the same name with underscores"))
 
 
 def _whole_names(inventory: Inventory, scanner: Scanner, found: list[Occurrence]) -> None:
@@ -65,7 +83,7 @@ def _only_miscased(inventory: Inventory, scanner: Scanner, found: list[Occurrenc
     target = scanner.target
     declared = any(entry.name == target.new for entry in inventory.instructions().values())
     for each in found:
-        is_code = each.text.path.endswith(foreign.CODE_SUFFIXES) or re.match(rb"\.h", each.after())
+        is_code = each.text.path.endswith(cpp.SUFFIXES) or re.match(rb"\.h", each.after())
         is_name = each.token == each.spelled or each.token.startswith(f"{each.spelled}_")
         if each.spelled != target.old or not is_name or (is_code and (declared or not each.text.is_code(each.start))):
             each.settle(*KEEP)
@@ -125,7 +143,7 @@ class _Judge:
         if not any(evidence.is_own(each.text.path) for each in uses):
             is_near = is_strong(first) and all(evidence.is_tied(each.text.path) for each in uses)
             return _undecided("it is glued to other letters") if is_near else KEEP
-        glue = re.match(rb"[a-z]*|[A-Z]*", first.text.data[first.end : first.end + 3])
+        glue = re.match(rb"[a-z]+|[A-Z]+", first.text.data[first.end : first.end + 3])
         if glue and len(glue[0]) == 1:
             return _undecided("it is glued to one more letter, and may be a misspelling")
         programs = {each.text.path for each in uses if each.text.language in ("cpp", "python")}
@@ -163,7 +181,7 @@ class _Judge:
         if not suffix or suffix not in use.text.code:
             return ""
         heads = re.findall(rb"(\w+)%b\s*\(" % suffix, use.text.code[: use.start])
-        return names.fold(heads[-1].decode()) if heads else "?"
+        return names.fold(heads[-1].decode()) if heads else ""
 
     def _bare(self, uses: list[Occurrence]) -> None:
         if is_strong(uses[0]):
@@ -199,6 +217,9 @@ class _Judge:
             or re.search(rb"(?:\s-t|--test\w*)[ =]\Z", before)
             or re.match(rb"\s+%\w", after)
         ):
+            return True
+        is_distinctive = use.spelled.islower() and (len(use.spelled) > _LONGEST_ACCIDENT or not use.spelled.isalpha())
+        if not use.text.is_code(use.start) and (is_distinctive or self.evidence.is_among_others(use)):
             return True
         is_quoted = before[-1:] in (b"`", b'"', b"'", b"/", b"[", b"=") or after[:1] in (b"`", b"/")
         is_listed = not before.strip(b" \t#") and not after.strip()

@@ -20,7 +20,8 @@ def lineage(path: str) -> Iterable[str]:
 
 def is_strong(occurrence: Occurrence) -> bool:
     """TFOO and TFoo are never plain words; tfoo, Tfoo and tFoo may be."""
-    return occurrence.spelled[0].isupper() and not occurrence.spelled[1:].islower()
+    spelled = occurrence.spelled
+    return spelled[0].isupper() and not spelled[1:].islower()
 
 
 class Evidence:
@@ -31,11 +32,7 @@ class Evidence:
         self.suffix = inventory.rules.headers.suffix if inventory.rules.headers else ""
         written = [each for each in found if each.text.kind == "content" and each.shape in ("clean", "split", "pasted")]
         # Files that call or define the instruction, and files that name it beyond doubt.
-        self.using = {
-            each.text.path
-            for each in written
-            if each.token.removesuffix(self.suffix).upper() == scanner.target.old.upper() and each.spelled.isupper()
-        }
+        self.using = {each.text.path for each in written if self._is_call(each)}
         self.using |= {each.text.path for each in written if each.shape == "pasted"}
         self.naming = self.using | {each.text.path for each in written if is_strong(each) or self.is_qualified(each)}
         self._own = self._own_units([each for each in found if each.text.kind == "name"])
@@ -44,6 +41,10 @@ class Evidence:
         self.by_token: defaultdict[str, list[Occurrence]] = defaultdict(list)
         for each in found:
             self.by_token[each.token].append(each)
+
+    def _is_call(self, use: Occurrence) -> bool:
+        is_name = use.spelled.isupper() and use.token in (use.spelled, use.spelled + self.suffix)
+        return is_name and (use.text.language != "cpp" or use.after(20).lstrip()[:1] in (b"(", b"<", b",", b")"))
 
     def _own_units(self, named: list[Occurrence]) -> set[str]:
         """Files and folders that are named after the instruction, and are about it."""
@@ -87,6 +88,10 @@ class Evidence:
         return re.compile(
             rb"(?<![A-Za-z0-9])(?:%b)(?![A-Za-z0-9])" % "|".join(map(re.escape, others or ["\0"])).encode()
         )
+
+    def is_among_others(self, use: Occurrence) -> bool:
+        """Whether the line names other instructions in lower case too."""
+        return self._others.search(use.before() + b" " + use.after()) is not None
 
     def lists_instructions(self, text: Text) -> bool:
         """Whether a text names other instructions in lower case too, as a list of tests does."""

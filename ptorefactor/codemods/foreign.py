@@ -8,9 +8,7 @@ from ptorefactor.codemods.evidence import Evidence, is_strong
 from ptorefactor.codemods.occurrences import Occurrence
 from ptorefactor.errors import Unreadable
 from ptorefactor.inventory.core import Inventory
-from ptorefactor.syntax import cpp, python
 
-CODE_SUFFIXES = cpp.SUFFIXES
 _URL = re.compile(rb"https?://[^\s<>()\"'`]*\Z")
 
 
@@ -28,28 +26,38 @@ def keep_foreign(inventory: Inventory, evidence: Evidence, found: list[Occurrenc
         elif each.text.language == "python" and each.text.is_code(each.start):
             scripts[each.text].append(each)
     for text, uses in scripts.items():
-        if not evidence.is_own(text.path) or any(_may_be_foreign(each) for each in uses):
+        if any(_may_be_foreign(each, evidence.is_own(text.path)) for each in uses):
             _python(inventory, evidence, text, uses)
 
 
-def _may_be_foreign(use: Occurrence) -> bool:
-    """In the instruction's own scripts, names are its own unless they are bare, imported or an attribute."""
+def _may_be_foreign(use: Occurrence, in_own_script: bool) -> bool:
+    """Whether it is worth the time to ask LibCST. In the instruction's own scripts, longer names are its own."""
     before = use.before()
-    return use.is_bare or b"import" in before or (before.endswith(b".") and not before.endswith(b"self."))
+    is_indirect = before.endswith(b".") and not before.endswith(b"self.")
+    is_imported = re.search(rb"\bimport\b[\w\s,.]*\(?[\w\s,]*\Z", use.text.code[max(use.start - 500, 0) : use.start])
+    on_import_line = is_imported and (b"import" in before or b"(" in is_imported[0])
+    return bool(is_indirect or on_import_line or use.is_bare or not (in_own_script or is_strong(use)))
 
 
 def _python(inventory: Inventory, evidence: Evidence, text: Text, uses: list[Occurrence]) -> None:
+    from ptorefactor.syntax import python_scopes
+
     try:
-        origins = dict(python.foreign_names(text.data, sorted({each.token for each in uses})))
+        origins = python_scopes.origins(text.data, sorted({each.token for each in uses}))
     except Unreadable as error:
         for each in uses:
             for same in evidence.by_token[each.token] if not each.is_bare else [each]:
                 same.settle("undecided", f"{text.path} uses it, and {error}")
         return
-    variables = {each.token for each in uses if origins.get(each.token_start) == "" and not is_strong(each)}
+    variables = {
+        each.token for each in uses if origins.get(each.token_start) == python_scopes.VARIABLE and not is_strong(each)
+    }
     if evidence.is_own(text.path):
         variables = {each.token for each in uses if each.token in variables and each.is_bare}
     imported = {each.token for each in uses if not _is_ours(inventory, origins.get(each.token_start, ""))}
+    for token in imported - {each.token for each in uses if each.is_bare}:
+        for each in evidence.by_token[token]:
+            each.settle("keep")  # the other package's function, in prose too
     for each in uses:
         is_attribute = each.before(1) == b"."
         if each.token in variables or (each.token in imported and (not is_attribute or each.token_start in origins)):

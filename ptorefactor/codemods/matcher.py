@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from msgspec import Struct
 
 from ptorefactor import globs
-from ptorefactor.codemods import decide, memory, references, rewrite
+from ptorefactor.codemods import decide, memory, misspellings, references, rewrite
 from ptorefactor.codemods.corpus import Corpus
 from ptorefactor.codemods.occurrences import Occurrence, Scanner, Target
 from ptorefactor.errors import Refusal
@@ -74,7 +74,7 @@ def match(
 
 def _add_misspellings(each: Match) -> None:
     taken = {(use.text, use.start) for use in each.found if use.shape != "inside"}
-    for use in each.scanner.misspellings():
+    for use in misspellings.find(each.scanner):
         if (use.text, use.start) not in taken:
             use.settle("undecided", f"it looks like a misspelling of {each.scanner.target.old}")
             each.found.append(use)

@@ -9,14 +9,13 @@ from ptorefactor import names
 from ptorefactor.codemods.corpus import Corpus, Text
 from ptorefactor.rules.schema import Rules, Stem
 from ptorefactor.syntax import cpp, macros, svg
-from ptorefactor.syntax.base import Span, decode
+from ptorefactor.syntax.base import Span
 
 CUT = "|"  # between the pieces of a label that a figure cuts up
 _WORD_BYTES = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 _REST_OF_WORD = re.compile(rb"\w*")
 _FLAG = re.compile(rb"(?<![\w-])-\Z")
 _LONGEST_TOKEN = 400
-_SHORTEST_MISSPELLABLE = 8  # shorter names are one letter away from each other
 
 
 class Target(Struct, eq=False):
@@ -70,6 +69,10 @@ def at(text: Text, start: int, end: int, shape: str) -> Occurrence:
     rest = _REST_OF_WORD.match(data, end, end + _LONGEST_TOKEN)
     token = data[first : rest.end() if rest else end].decode()
     return Occurrence(text, start, end, shape, data[start:end].decode(), token, first)
+
+
+def ends_with_plural(data: bytes, start: int, end: int) -> bool:
+    return data[start:end].isupper() and data[end : end + 1] == b"s" and names.ends_word(data, end + 1)
 
 
 class Scanner:
@@ -138,15 +141,22 @@ class Scanner:
         starts, ends = start == found.token_start or names.starts_word(text.data, start), self._ends(text, start, end)
         if starts and ends:
             return "parted" if self._is_parted(text, end) else "clean"
+        if found.spelled[-1].isupper() and text.data[end : end + 1].islower() and self._cuts_a_word(found):
+            return "inside"
         # One capital may stand before it, as in SplitM|TFOO.
         lone_capital = (
             re.fullmatch(rb"[a-z0-9_][A-Z]", text.data[max(start - 2, 0) : start]) and found.spelled[:2].isupper()
         )
         return "glued" if starts or (ends and lone_capital) else "inside"
 
+    def _cuts_a_word(self, found: Occurrence) -> bool:
+        """Whether the last capital begins the next word, as the C of TFooCheck does for TFOOC."""
+        return not ends_with_plural(found.text.data, found.start, found.end) and (
+            not found.spelled.isupper() or self.name[:-1] in self.known
+        )
+
     def _ends(self, text: Text, start: int, end: int) -> bool:
-        plural = text.data[start:end].isupper() and text.data[end : end + 1] == b"s"
-        if not names.ends_word(text.data, end + plural):
+        if not names.ends_word(text.data, end + ends_with_plural(text.data, start, end)):
             return False
         whole_words = self.rules.names.whole_words
         last_word = re.split(rb"[_.-]", text.lower[start:end])[-1] + text.lower[end : end + 4]
@@ -237,30 +247,3 @@ class Scanner:
                     whole = lead + found.spelled + trail
                     if found.token == whole or (shape.when == "path" and found.token.startswith(whole + "_")):
                         yield found
-
-    def misspellings(self) -> Iterator[Occurrence]:
-        """Words that are one slip of the finger away from the name, and are no other instruction."""
-        name = self.target.old.lower().encode()
-        if len(name) < _SHORTEST_MISSPELLABLE or self.target.mode != "name":
-            return
-        half = len(name) // 2
-        head, tail = name[:half], name[half:]
-        early = re.compile(rb"%b(?:%b)\Z" % (head[:1], _slips(head[1:])))
-        late = re.compile(head + rb"(?:%b)" % _slips(tail))
-        spans = [(text, *match.span()) for text in self.corpus.holding(head) for match in late.finditer(text.lower)]
-        for text in self.corpus.holding(tail):
-            for match in re.finditer(tail, text.lower):
-                if slip := early.search(text.lower, max(match.start() - half - 1, 0), match.start()):
-                    spans.append((text, slip.start(), match.end()))
-        for text, start, end in dict.fromkeys(spans):
-            word = names.fold(decode(text.data[start:end]))
-            is_word = names.starts_word(text.data, start) and names.ends_word(text.data, end)
-            if is_word and self.name not in word and not any(each.startswith(word) for each in self.known):
-                yield at(text, start, end, "misspelt")
-
-
-def _slips(part: bytes) -> bytes:
-    """A pattern for `part` with one letter added, changed, dropped or swapped with the next."""
-    cuts = [(part[:index], part[index:]) for index in range(len(part))]
-    ways = [way for left, right in cuts for way in (left + b"[a-z]" + right, left + b"[a-z]?" + right[1:])]
-    return b"|".join(ways + [left + right[1::-1] + right[2:] for left, right in cuts])

@@ -154,7 +154,9 @@ def _respell(
     verify.symlinks(snapshot, draft, moves)
     renamed = inventory.of(draft)
     touched = {text.path: text.path for text in rewrite.by_text if text.kind != "name"} | moves
-    verify.surfaces(inventory, renamed, [each for each in wanted if each.mode != "symbol"], touched)
+    changed = {use.spelled for uses in rewrite.by_text.values() for use in uses} | {each.old for each in wanted}
+    left = {use.spelled for each in matches for use in each.found if use.reason} - changed
+    verify.surfaces(inventory, renamed, [each for each in wanted if each.mode != "symbol"], touched, left)
     present = {each for use in taken for each in snapshot.under(use.text.path)[:1] or [use.text.path]}
     return _Result(matches, rewrite, renamed, sorted({moves.get(path, path) for path in {*present, *touched}}))
 

@@ -101,15 +101,20 @@ def pasting(scanner: Scanner) -> None:
         )
 
 
-def surfaces(before: Inventory, after: Inventory, targets: list[Target], touched: dict[str, str]) -> None:
-    """Each instruction must be on the same surfaces, as often as before. `touched` maps old paths to new."""
+def surfaces(
+    before: Inventory, after: Inventory, targets: list[Target], touched: dict[str, str], left: set[str]
+) -> None:
+    """Each instruction must be on the same surfaces, as often as before.
+
+    `touched` maps old paths to new. `left` holds the spellings that wait for the user's decision.
+    """
 
     def problems() -> Iterator[str]:
         for surface, spec in before.rules.surfaces.items():
             old_paths, new_paths = before.among(surface, touched), after.among(surface, touched.values())
             if not spec.optional and old_paths:
                 old, new = (
-                    Counter(entry.key for entry in each.entries_in(surface, paths))
+                    Counter(entry.key for entry in each.entries_in(surface, paths) if entry.name not in left)
                     for each, paths in ((before, old_paths), (after, new_paths))
                 )
                 wanted: Counter[tuple[str, str]] = Counter()

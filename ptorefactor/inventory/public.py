@@ -10,7 +10,7 @@ from ptorefactor.facts import Reader
 from ptorefactor.inventory import legacy
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.rules.load import STATE
-from ptorefactor.syntax import cpp, python
+from ptorefactor.syntax import cpp, python, svg
 from ptorefactor.syntax.base import decode
 
 
@@ -58,7 +58,7 @@ def vocabulary(inventory: Inventory, successors: dict[str, str]) -> Vocabulary:
 def uses(inventory: Inventory, paths: list[str], known: Vocabulary) -> dict[str, list[Use]]:
     """The uses in each file, except where the documentation gives a name as the old one."""
     found = {}
-    for language in ("cpp", "python", ""):
+    for language in ("cpp", "python", "svg", ""):
         group = [path for path in paths if _language(path) == language]
         with inventory.facts.traced() as trace:
             found.update(inventory.facts.many(Reader(find, list[Use], known, language), group))
@@ -73,7 +73,7 @@ def uses(inventory: Inventory, paths: list[str], known: Vocabulary) -> dict[str,
 
 
 def _language(path: str) -> str:
-    return "cpp" if path.endswith(cpp.SUFFIXES) else "python" if path.endswith(".py") else ""
+    return "cpp" if path.endswith(cpp.SUFFIXES) else {"py": "python", "svg": "svg"}.get(path.rpartition(".")[2], "")
 
 
 def find(data: bytes, known: Vocabulary, language: str) -> list[Use]:
@@ -88,6 +88,9 @@ def find(data: bytes, known: Vocabulary, language: str) -> list[Use]:
         for use in _use(data, old, match.start(), match.end(), known)
     ]
     longest = {use.start: use for use in sorted(found, key=lambda use: (use.start, use.end))}
+    if language == "svg":  # a piece of a longer label is no name
+        pieces = {piece.start for stack in svg.stacks(data) for piece in stack}
+        return [use for use in longest.values() if use.start not in pieces]
     if language == "python":  # only its strings can hold C++ or assembly
         code = python.code_only(data)
         return [use for use in longest.values() if code[use.start] == ord(" ")]

@@ -1,10 +1,8 @@
-"""Python: its string constants, and which of its names are its own business."""
+"""Python: its code apart from its strings, and the strings that it holds."""
 
 import ast
 import re
 import warnings
-from collections.abc import Iterator
-from itertools import accumulate
 
 from msgspec import Struct
 
@@ -36,7 +34,7 @@ def code_only(data: bytes) -> bytes:
     return _COMMENT_OR_STRING.sub(blank, data)
 
 
-def _parse(data: bytes) -> ast.Module:
+def parse(data: bytes) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(data)
@@ -51,7 +49,7 @@ def constants(data: bytes, names: list[str]) -> dict[str, list[str]]:
     if not any(name.encode() in data for name in names):
         return {}
     found = {}
-    for statement in _parse(data).body:
+    for statement in parse(data).body:
         if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
             target = statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
             if isinstance(target, ast.Name) and target.id in names:
@@ -75,48 +73,3 @@ def case_names(data: bytes) -> CaseNames:
     rest = decode(b" ".join(others))
     partial = re.search(r"(?i:test)\w*\.(?:case|\{|%|[\"'])", rest) or any(suite in rest for suite in suites)
     return CaseNames(names, not partial)
-
-
-def foreign_names(data: bytes, wanted: list[str]) -> list[tuple[int, str]]:
-    """Uses of the wanted names that are variables (marked ""), or that come from an import (marked with its package)."""
-    import libcst
-    from libcst import metadata
-
-    _parse(data)
-    try:
-        wrapper = metadata.MetadataWrapper(libcst.parse_module(data), unsafe_skip_copy=True)
-        positions = wrapper.resolve(metadata.PositionProvider)
-        scopes = wrapper.resolve(metadata.ScopeProvider)
-        parents = wrapper.resolve(metadata.ParentNodeProvider)
-    except (libcst.ParserSyntaxError, RecursionError) as error:
-        raise Unreadable(f"LibCST cannot read it: {type(error).__name__}") from None
-    lines = data.splitlines(keepends=True)
-    starts = [0, *accumulate(map(len, lines))]
-
-    def origins(name: libcst.Name) -> Iterator[str]:
-        root: libcst.CSTNode = name
-        if isinstance(parent := parents[name], libcst.Attribute) and parent.attr is name:
-            root = parent
-            while isinstance(root, libcst.Attribute):
-                root = root.value
-        scope = scopes.get(root) or scopes.get(parent)
-        if isinstance(root, libcst.Name) and scope:
-            for assignment in scope[root.value]:
-                if isinstance(assignment, metadata.ImportAssignment):
-                    yield from (
-                        each.name.partition(".")[0] or "." for each in assignment.get_qualified_names_for(root.value)
-                    )
-                elif root is name and isinstance(getattr(assignment, "node", None), libcst.Name | libcst.Param):
-                    yield ""
-
-    found = []
-    for node, position in positions.items():
-        if isinstance(node, libcst.Name) and node.value in wanted:
-            row = position.start.line - 1
-            lead = lines[row].decode(wrapper.module.encoding, "replace")[: position.start.column]
-            offset = data.find(
-                node.value.encode(),
-                starts[row] + len(lead.encode(wrapper.module.encoding.replace("-sig", ""), "replace")),
-            )
-            found += [(offset, origin) for origin in sorted(set(origins(node)))[-1:]]
-    return found

@@ -1,0 +1,59 @@
+"""Words that are one slip of the finger away from a name. They are reported, never guessed at."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from ptorefactor import names
+from ptorefactor.codemods.corpus import Corpus, Text
+from ptorefactor.codemods.occurrences import Occurrence, Scanner, at
+
+_SHORTEST = 8  # shorter names are one letter away from each other
+
+
+def find(scanner: Scanner) -> list[Occurrence]:
+    name = scanner.target.old.lower().encode()
+    if len(name) < _SHORTEST or scanner.target.mode != "name":
+        return []
+    found = [
+        at(text, start, end, "misspelt")
+        for text, start, end in dict.fromkeys(_near(scanner.corpus, name))
+        if names.starts_word(text.data, start) and names.ends_word(text.data, end)
+    ]
+    meant = {names.fold(each.spelled) for each in found if _is_another_word(each.spelled, scanner.target.old)}
+    return [
+        each
+        for each in found
+        if (word := names.fold(each.spelled)) not in meant
+        and scanner.name not in word
+        and not any(known.startswith(word) for known in scanner.known)
+    ]
+
+
+def _near(corpus: Corpus, name: bytes) -> Iterator[tuple[Text, int, int]]:
+    """One slip leaves one half of the name whole, and that half is quick to search for."""
+    half = len(name) // 2
+    head, tail = name[:half], name[half:]
+    early, late = (
+        re.compile(rb"%b(?:%b)\Z" % (head[:1], _slips(head[1:]))),
+        re.compile(b"%b(?:%b)" % (head, _slips(tail))),
+    )
+    for text in corpus.holding(head):
+        yield from ((text, *match.span()) for match in late.finditer(text.lower))
+    for text in corpus.holding(tail):
+        for match in re.finditer(tail, text.lower):
+            if slip := early.search(text.lower, max(match.start() - half - 1, 0), match.start()):
+                yield text, slip.start(), match.end()
+
+
+def _slips(part: bytes) -> bytes:
+    """A pattern for `part` with one letter added, changed, dropped or swapped with the next."""
+    cuts = [(part[:index], part[index:]) for index in range(len(part))]
+    ways = [way for left, right in cuts for way in (left + b"[a-z]" + right, left + b"[a-z]?" + right[1:])]
+    return b"|".join(ways + [left + right[1::-1] + right[2:] for left, right in cuts])
+
+
+def _is_another_word(spelled: str, name: str) -> bool:
+    """A different capital at the head of a word is a different word, as Bin is from Min."""
+    index = len(os.path.commonprefix([spelled.upper(), name.upper()]))
+    return len(spelled) == len(name) and spelled[index : index + 2].istitle() and index > 1
