@@ -1,4 +1,4 @@
-"""One private file of tables that map a content id to something computed from that content."""
+"""Private tables that map a content id to something computed from that content. Each table is one file."""
 
 import hashlib
 import os
@@ -15,10 +15,14 @@ import msgspec
 from msgspec import Raw, msgpack
 
 _PARSERS = ("tree_sitter", "tree_sitter_cpp", "tree_sitter_cmake", "pyromark", "yaml", "msgspec")
-_MOST_TABLES = 150
+MOST_TABLES = 100
 
 T = TypeVar("T")
 Table = dict[str, Raw]
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha1(data, usedforsecurity=False).hexdigest()
 
 
 def _program_stamp() -> bytes:
@@ -32,12 +36,11 @@ def _program_stamp() -> bytes:
 
 
 class Cache:
-    """A cache that cannot be read is empty, and one that cannot be written is not kept."""
+    """A table that cannot be read is empty, and one that cannot be written is not kept."""
 
-    def __init__(self, file: Path | None) -> None:
-        self._file = file
-        self._stamp = _program_stamp() if file else b""
-        self._stored: Table = self._load(file) if file else {}
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+        self._stamp = _program_stamp() if folder else b""
         self._open: dict[str, Table] = {}
         self._changed: dict[str, int] = {}
         self.capacity = 1000
@@ -55,7 +58,7 @@ class Cache:
 
     def table(self, name: str) -> Table:
         if name not in self._open:
-            self._open[name] = msgpack.decode(self._stored[name], type=Table) if name in self._stored else {}
+            self._open[name] = self._load(self._folder / digest(name.encode())) if self._folder else {}
         return self._open[name]
 
     def put(self, name: str, key: str, encoded: bytes, most: int = 0) -> None:
@@ -67,30 +70,26 @@ class Cache:
 
     def computed(self, name: str, source: bytes, result: type[T], compute: Callable[[], T]) -> T:
         """The value of a pure function of `source`."""
-        key = hashlib.sha1(source, usedforsecurity=False).hexdigest()
-        if key in self.table(name):
+        if (key := digest(source)) in self.table(name):
             return msgpack.decode(self.table(name)[key], type=result)
         value = compute()
         self.put(name, key, msgpack.encode(value), most=4)
         return value
 
     def save(self) -> None:
-        if not self._file or not self._changed:
-            return
-        for name, most in self._changed.items():
-            self._stored.pop(name, None)
-            self._stored[name] = Raw(msgpack.encode(_newest(self._open[name], most or self.capacity)))
-        self._changed.clear()
-        body = msgpack.encode(_newest(self._stored, _MOST_TABLES))
-        scratch = self._file.with_suffix(f".{os.getpid()}")
-        with suppress(OSError):
-            self._file.parent.mkdir(exist_ok=True)
-            try:
-                scratch.write_bytes(self._header(body) + body)
-                scratch.replace(self._file)
-            finally:
-                scratch.unlink(missing_ok=True)
+        changed, self._changed = self._changed, {}
+        if self._folder and changed:
+            with suppress(OSError):
+                self._folder.mkdir(parents=True, exist_ok=True)
+                for name, most in changed.items():
+                    self._store(self._folder / digest(name.encode()), self._open[name], most or self.capacity)
+                if len(files := list(self._folder.iterdir())) > MOST_TABLES:
+                    for file in sorted(files, key=os.path.getmtime)[:-MOST_TABLES]:
+                        file.unlink()
 
-
-def _newest(table: Table, most: int) -> Table:
-    return table if len(table) <= most else dict(islice(table.items(), len(table) - most, None))
+    def _store(self, file: Path, table: Table, most: int) -> None:
+        body = msgpack.encode(table if len(table) <= most else dict(islice(table.items(), len(table) - most, None)))
+        scratch = file.with_suffix(f".{os.getpid()}")
+        with scratch.open("wb") as stream:
+            stream.writelines([self._header(body), body])
+        scratch.replace(file)

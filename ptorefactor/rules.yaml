@@ -482,8 +482,8 @@ rename:
     - {shape: 'OP_{stem}', when: sole-user}
   legacy:
     files: ['docs/**/*.md', 'docs/tools/*.py']
-    header: '(?i)legacy name|历史名称'
+    headers: [legacy name, 历史名称]
     summary: 'summary_{language}'
-    sentence: '(?i)rename legacy|历史.*重命名'
+    sentences: [rename legacy, 接口重命名]
     clause: '`(\w+)` ?(?:to|改为) ?`(\w+)`'
     joiner: ',? and |, |，|、'

@@ -30,7 +30,9 @@ def blob_id(data: bytes) -> str:
 
 
 def join(folder: str, target: str) -> str:
-    return posixpath.normpath(posixpath.join(folder, target))
+    path = f"{folder}/{target}" if folder and not target.startswith("/") else target
+    is_plain = path and "./" not in path and "//" not in path and path[-1] not in "./"
+    return path if is_plain else posixpath.normpath(path)
 
 
 def line_and_column(data: bytes, offset: int) -> tuple[int, int]:

@@ -5,41 +5,28 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from ptorefactor import globs
-from ptorefactor.checks.registry import check
+from ptorefactor.checks.registry import batches, check
 from ptorefactor.errors import suggest
 from ptorefactor.findings import Finding, Fix, Place
 from ptorefactor.inventory import backends
-from ptorefactor.inventory.core import Inventory, shared
+from ptorefactor.inventory.core import Inventory
 from ptorefactor.snapshot import join
 from ptorefactor.syntax import cpp
 
 
-@shared
-def _included(inventory: Inventory, in_library: bool) -> dict[str, list[tuple[cpp.Directive, str | None]]]:
-    resolve = backends.includes(inventory).resolve
-    sources = backends.library(inventory) if in_library else backends.consumers(inventory)
-    return {
-        path: [(each, resolve(path, each)) for each in source.directives if each.kind == "include"]
-        for path, source in sources.items()
-    }
-
-
-@check("include-broken", needs="headers")
-def broken_includes(inventory: Inventory) -> Iterator[Finding]:
-    headers = backends.headers_of(inventory)
+@check("include-broken", needs="headers", parts=lambda inventory: batches(backends.source_files(inventory)))
+def broken_includes(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
+    headers, resolve = backends.headers_of(inventory), backends.includes(inventory).resolve
     ours, generated = globs.pattern(headers.own_includes).fullmatch, globs.pattern(headers.generated).fullmatch
-    for in_library in (True, False):
-        for path, found in _included(inventory, in_library).items():
-            for directive in (each for each, target in found if target is None):
-                written = backends.written_target(directive)
-                # Any other include may come from a toolchain that we cannot see.
-                local = (
-                    in_library
-                    and directive.text.startswith('"')
-                    and written.endswith(posixpath.splitext(headers.entry)[1])
-                )
-                if (ours(written) or (local and "/" not in written)) and not generated(written):
-                    yield _broken(inventory, path, directive, written)
+    suffix = posixpath.splitext(headers.entry)[1]
+    for path, source in backends.read_sources(inventory, paths).items():
+        for directive in (each for each in source.directives if each.kind == "include"):
+            written = backends.written_target(directive)
+            is_sibling = directive.text.startswith('"') and "/" not in written and written.endswith(suffix)
+            # Any other include may come from a toolchain that we cannot see.
+            is_ours = ours(written) or (is_sibling and globs.matches(path, headers.library))
+            if is_ours and not resolve(path, directive) and not generated(written):
+                yield _broken(inventory, path, directive, written)
 
 
 def _broken(inventory: Inventory, path: str, directive: cpp.Directive, written: str) -> Finding:
@@ -101,10 +88,13 @@ def _reach(edges: dict[str, list[str]], roots: Iterable[str]) -> set[str]:
 @check("header-unreachable", needs="headers")
 def unreachable(inventory: Inventory) -> Iterator[Finding]:
     headers, sources = backends.headers_of(inventory), backends.library(inventory)
-    included = _included(inventory, True) | _included(inventory, False)
+    everything, resolve = sources | backends.consumers(inventory), backends.includes(inventory).resolve
     if headers.entry not in sources or inventory.facts.trace.failures:
         return
-    edges = {path: [target for _, target in found if target] for path, found in included.items()}
+    edges = {
+        path: [target for each in source.directives if each.kind == "include" and (target := resolve(path, each))]
+        for path, source in everything.items()
+    }
     is_backend = globs.pattern(glob for backend in headers.backends.values() for glob in backend.folders).fullmatch
     from_entry = _reach(edges, [headers.entry])
     stranded = {path for path in sources if is_backend(path)} - from_entry

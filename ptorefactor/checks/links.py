@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from ptorefactor import globs
-from ptorefactor.checks.registry import check
+from ptorefactor.checks.registry import batches, check
 from ptorefactor.findings import Edit, Finding, Fix, Place
 from ptorefactor.inventory import documents
 from ptorefactor.inventory.core import Inventory, shared
@@ -18,11 +18,11 @@ def _by_lower_case(inventory: Inventory) -> dict[str, str]:
     return {path.lower(): path for path in (*inventory.snapshot.folders, *inventory.snapshot.paths)}
 
 
-def _retarget(inventory: Inventory, page: str, link: markdown.Link, path: str) -> Fix | None:
+def _retarget(link: markdown.Link, path: str) -> Fix | None:
     """Point a link at `path`, changing only as many of its last components as differ."""
     written = re.split(r"[#?]", link.target, maxsplit=1)[0].rstrip("/")
-    if not inventory.facts.read(page).startswith(written.encode(), link.start) or "%" in written:
-        return None  # the target stands in a reference definition, or is escaped
+    if not link.inline or "%" in written:
+        return None
     parts = written.split("/")
     for index, part in enumerate(reversed(path.split("/")), 1):
         if index > len(parts) or parts[-index] in ("", ".", ".."):
@@ -31,21 +31,24 @@ def _retarget(inventory: Inventory, page: str, link: markdown.Link, path: str) -
     return Fix([Edit(link.start, link.start + len(written.encode()), "/".join(parts).encode())])
 
 
-@check("link-broken link-language", needs="links")
-def links(inventory: Inventory) -> Iterator[Finding]:
-    pages, snapshot = documents.documents(inventory), inventory.snapshot
-    for path, page in pages.items():
+def page_batches(inventory: Inventory) -> list[list[str]]:
+    return batches(documents.markdown_files(inventory))
+
+
+@check("link-broken link-language", needs="links", parts=page_batches)
+def links(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
+    for path, page in documents.read_documents(inventory, paths).items():
         language = inventory.language(path)
+        yield from _cited_paths(inventory, path, page)
         for link in page.links:
             if not (destination := documents.destination(path, link.target)):
                 continue
             target, anchor = destination
-            real = target if target in pages else snapshot.resolve(target)
-            if real is None:
+            if (real := inventory.snapshot.resolve(target)) is None:
                 yield from _missing(inventory, path, link, target)
-            elif real in pages:
+            elif real.endswith(".md") and inventory.snapshot.is_file(real):
                 if anchor:
-                    yield from _anchor(path, link, real, pages[real], anchor)
+                    yield from _anchor(inventory, path, link, real, anchor)
                 if inventory.language(real) != language:
                     yield from _language(inventory, path, link, real)
 
@@ -62,16 +65,13 @@ def _missing(inventory: Inventory, page: str, link: markdown.Link, target: str) 
     finding.message = f"The link to {link.target} leads nowhere: there is no {target}. Correct or remove it."
     if right := _by_lower_case(inventory).get(target.lower()):
         finding.message = f"The link to {link.target} has the wrong letter case: the path is {right}."
-        finding.related, finding.fix = [Place(right)], _retarget(inventory, page, link, right)
+        finding.related, finding.fix = [Place(right)], _retarget(link, right)
     yield finding
 
 
-def _anchors(page: Document) -> set[str]:
-    return {slug for pair in markdown.slugs(page.headings) for slug in pair} | set(page.ids) | {"top"}
-
-
-def _anchor(page: str, link: markdown.Link, path: str, target: Document, anchor: str) -> Iterator[Finding]:
-    if not {anchor, anchor.lower()} & _anchors(target) and not re.fullmatch(r"L\d+(?:-L\d+)?", anchor):
+def _anchor(inventory: Inventory, page: str, link: markdown.Link, path: str, anchor: str) -> Iterator[Finding]:
+    known = documents.anchors(inventory, path)
+    if known and not {anchor, anchor.lower()} & known and not re.fullmatch(r"L\d+(?:-L\d+)?", anchor):
         message = f"The link to {link.target} names a section that {path} does not have. Correct the anchor."
         yield Finding("link-broken", Place(page, link.start), f"#{anchor}", message, None, [Place(path)])
 
@@ -100,27 +100,26 @@ def _language(inventory: Inventory, page: str, link: markdown.Link, target: str)
     name, wanted = posixpath.basename(target), posixpath.basename(right)
     message = f"This page links to {name}, in the other language, although {wanted} exists. Link to that."
     anchor = link.target.partition("#")[2]
-    other = documents.documents(inventory).get(right)
-    fix = _retarget(inventory, page, link, right) if not anchor or (other and anchor in _anchors(other)) else None
+    fix = _retarget(link, right) if not anchor or anchor in (documents.anchors(inventory, right) or ()) else None
     yield Finding("link-language", Place(page, link.start), name, message, None, [Place(right)], fix)
 
 
-@check("link-broken", needs="links")
-def cited_paths(inventory: Inventory) -> Iterator[Finding]:
-    assert inventory.rules.links
-    is_checked = globs.pattern(inventory.rules.links.cited).fullmatch
-    generated = globs.pattern(inventory.rules.headers.generated if inventory.rules.headers else []).fullmatch
-    for path, page in documents.documents(inventory).items():
-        for text, start in {span.text: span.start for span in reversed(page.cited)}.items():
-            if is_checked(text) and not inventory.snapshot.resolve(text) and not generated(text) and "..." not in text:
-                finding = Finding(
-                    "link-broken",
-                    Place(path, start),
-                    text,
-                    f"This cites {text}, which does not exist. Correct the path.",
-                )
-                if right := _by_lower_case(inventory).get(text.lower()):
-                    finding.message = f"This cites {text} in the wrong letter case: the path is {right}."
-                    starts = [span.start for span in page.cited if span.text == text]
-                    finding.fix = Fix([Edit(each, each + len(text.encode()), right.encode()) for each in starts])
-                yield finding
+def _cited_paths(inventory: Inventory, path: str, page: Document) -> Iterator[Finding]:
+    cited = inventory.rules.links.cited if inventory.rules.links else []
+    generated = inventory.rules.headers.generated if inventory.rules.headers else []
+    for text in dict.fromkeys(span.text for span in page.cited):
+        if (
+            inventory.snapshot.exists(text)
+            or not globs.matches(text, cited)
+            or globs.matches(text, generated)
+            or "..." in text
+        ):
+            continue
+        starts = [span.start for span in page.cited if span.text == text]
+        finding = Finding(
+            "link-broken", Place(path, starts[0]), text, f"This cites {text}, which does not exist. Correct the path."
+        )
+        if right := _by_lower_case(inventory).get(text.lower()):
+            finding.message = f"This cites {text} in the wrong letter case: the path is {right}."
+            finding.fix = Fix([Edit(start, start + len(text.encode()), right.encode()) for start in starts])
+        yield finding

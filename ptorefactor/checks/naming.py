@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ptorefactor.checks.links import page_batches
 from ptorefactor.checks.registry import check
 from ptorefactor.errors import suggest
 from ptorefactor.facts import Reader
@@ -60,16 +61,16 @@ def letter_case(inventory: Inventory) -> Iterator[Finding]:
         yield Finding("name-case", first.place, inventory.qualified(key), message, right.name, related, None, members)
 
 
-@check("name-unknown", needs="headers")
-def names_in_pages(inventory: Inventory) -> Iterator[Finding]:
-    headers, pages = backends.headers_of(inventory), documents.documents(inventory)
+@check("name-unknown", needs="headers", parts=page_batches)
+def names_in_pages(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
+    headers, pages = backends.headers_of(inventory), documents.read_documents(inventory, paths)
     yield from _enumerators(inventory, {path: page.members for path, page in pages.items()})
-    known = inventory.known_names()
+    known, retired = inventory.known_names(), inventory.ledger.retired()
     for path, page in pages.items() if headers.called and inventory.whole(headers.api) else ():
-        for name in sorted(page.calls.keys() - known - set(inventory.ledger.retired())):
+        for name in sorted(page.calls.keys() - known - retired.keys()):
             # An example may call a placeholder. Only a near miss proves that an instruction was meant.
             is_like_ours = re.fullmatch(headers.called, name) and not name.endswith(headers.suffix)
-            if is_like_ours and (near := suggest(name, {*known, *map(inventory.original(), known)}, 1, 0.75)):
+            if is_like_ours and (near := suggest(name, known, 1, 0.75)):
                 message = f"This example calls {name}, which is no instruction.{near}"
                 yield Finding("name-unknown", Place(path, page.calls[name]), name, message, name)
 

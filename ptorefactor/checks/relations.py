@@ -16,15 +16,10 @@ _AT_SOURCE = "{name} is in {source}, but not in {target}. Correct its spelling, 
 _AT_TARGET = "{name} is in {source}, but not in {target}. Add it here."
 
 
-@check("")
-def relations(inventory: Inventory) -> Iterator[Finding]:
-    for relation in inventory.rules.relations:
-        if relation.each:
-            yield from _membership(inventory, relation)
-        elif relation.unique:
-            yield from _repeats(inventory, relation)
-        else:
-            yield from _order(inventory, relation)
+@check("", parts=lambda inventory: inventory.rules.relations)
+def relations(inventory: Inventory, relation: Relation) -> Iterator[Finding]:
+    kind = _membership if relation.each else _repeats if relation.unique else _order
+    return kind(inventory, relation)
 
 
 def _sources(inventory: Inventory, relation: Relation) -> dict[Key, list[Entry]]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ptorefactor import globs
 from ptorefactor.checks.registry import check
+from ptorefactor.facts import Reader
 from ptorefactor.findings import Finding, Place
 from ptorefactor.inventory import placement
 from ptorefactor.inventory.core import Inventory
@@ -20,15 +21,18 @@ def symlinks(inventory: Inventory) -> Iterator[Finding]:
         if not outside and snapshot.resolve(path) is None:
             message = f"The symlink {posixpath.basename(path)} points to {target}, which does not exist or loops. Correct or delete it."
             yield Finding("symlink-broken", Place(path), posixpath.basename(path), message)
-    for path in snapshot.paths:
-        name = path.rpartition("/")[2]
-        if "." not in name and snapshot.is_file(path):
-            content = inventory.facts.read(path)
-            if len(content) < 1024 and re.fullmatch(rb"\.\./[\w./-]+\s*", content):
-                message = (
-                    f"{name} is a plain file that holds the path {content.decode().strip()}. Commit it as a symlink."
-                )
-                yield Finding("symlink-broken", Place(path), name, message)
+    bare = [path for path in snapshot.paths if "." not in path.rpartition("/")[2] and snapshot.is_file(path)]
+    for path, target in inventory.facts.many(Reader(_path_held, str), bare).items():
+        if target:
+            message = (
+                f"{posixpath.basename(path)} is a plain file that holds the path {target}. Commit it as a symlink."
+            )
+            yield Finding("symlink-broken", Place(path), posixpath.basename(path), message)
+    inventory.facts.trace.failures.clear()  # a file that is too large to read holds no path
+
+
+def _path_held(data: bytes) -> str:
+    return data.decode().strip() if len(data) < 1024 and re.fullmatch(rb"\.\./[\w./-]+\s*", data) else ""
 
 
 @check("path-collision", needs="repository")
@@ -43,29 +47,31 @@ def collisions(inventory: Inventory) -> Iterator[Finding]:
             yield Finding("path-collision", Place(path), posixpath.basename(path), message, None, [Place(other)])
 
 
+@check(
+    "surface-empty",
+    parts=lambda inventory: [name for name, spec in inventory.rules.surfaces.items() if not spec.optional],
+)
+def empty_surface(inventory: Inventory, surface: str) -> Iterator[Finding]:
+    spec, files, title = inventory.rules.surfaces[surface], inventory.files(surface), inventory.loaded.title(surface)
+    gone = [glob for glob in spec.files if ("*" not in glob or not files) and not globs.select(files, [glob])]
+    for glob in gone[: None if files else 1]:
+        message = f"{glob} is missing, so {title} cannot be checked. Restore it, or tell the rules where it went."
+        yield Finding("surface-empty", Place(glob), surface, message)
+    readable = files if spec.read == "path" else list(inventory.items(surface))
+    if spec.copies or all("*" not in glob for glob in spec.files):
+        barren = [path for path in readable if not placement.entries_of_file(inventory, surface, path)]
+    else:
+        barren = [] if inventory.entries(surface) else readable[:1]
+    for path in barren:
+        message = (
+            f"No entry of {title} can be found here, so it cannot be checked. Restore its form, or adapt the rules."
+        )
+        yield Finding("surface-empty", Place(path), surface, message)
+
+
 @check("surface-empty")
-def empty_surfaces(inventory: Inventory) -> Iterator[Finding]:
+def starting_points(inventory: Inventory) -> Iterator[Finding]:
     snapshot, rules = inventory.snapshot, inventory.rules
-    for surface, spec in rules.surfaces.items():
-        if spec.optional:
-            continue
-        files, title = inventory.files(surface), inventory.loaded.title(surface)
-        gone = [
-            glob for glob in spec.files if not globs.select(snapshot.paths, [glob]) and ("*" not in glob or not files)
-        ]
-        for glob in gone[: None if files else 1]:
-            message = f"{glob} is missing, so {title} cannot be checked. Restore it, or tell the rules where it went."
-            yield Finding("surface-empty", Place(glob), surface, message)
-        readable = files if spec.read == "path" else list(inventory.items(surface))
-        if spec.copies or all("*" not in glob for glob in spec.files):
-            barren = [path for path in readable if not placement.entries_of_file(inventory, surface, path)]
-        else:
-            barren = [] if inventory.entries(surface) else readable[:1]
-        for path in barren:
-            message = (
-                f"No entry of {title} can be found here, so it cannot be checked. Restore its form, or adapt the rules."
-            )
-            yield Finding("surface-empty", Place(path), surface, message)
     needed = [*([rules.headers.entry] if rules.headers else []), *(rules.tests.must_run if rules.tests else [])]
     for path in needed:
         if not snapshot.is_file(path):

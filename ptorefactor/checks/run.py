@@ -1,12 +1,8 @@
-"""Runs the checks, reusing the findings of any whose files have not changed."""
+"""Runs the checks, and applies exemptions and severities."""
 
-import hashlib
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 
-from msgspec import Struct, msgpack
-
-from ptorefactor import findings, globs, ledger, progress
+from ptorefactor import findings, globs, progress
 from ptorefactor.checks import (  # noqa: F401 - importing a module registers its checks
     golden,
     headers,
@@ -21,74 +17,19 @@ from ptorefactor.checks import (  # noqa: F401 - importing a module registers it
     test_lists,
     test_runs,
 )
+from ptorefactor.checks.memo import Memo
 from ptorefactor.checks.registry import CHECKS, Check
 from ptorefactor.findings import Finding, Place
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.rules.schema import Exemption
-from ptorefactor.snapshot import line_and_column
-
-_MEMORIES_PER_CHECK = 3
-
-
-class _Memo(Struct, array_like=True):
-    files: list[int]  # positions in the snapshot's sorted paths
-    digest: str  # of those files' contents
-    findings: list[Finding]
-
-
-def _digest(parts: Collection[str]) -> str:
-    return hashlib.sha1("\0".join(parts).encode(errors="surrogateescape"), usedforsecurity=False).hexdigest()
-
-
-def _layout(inventory: Inventory) -> str:
-    """All that a check can depend on without reading a file."""
-    snapshot = inventory.snapshot
-    recorded = snapshot.id(ledger.PATH) if snapshot.is_file(ledger.PATH) else ""
-    symlinks = [text for link in sorted(snapshot.links.items()) for text in link]
-    return _digest([inventory.loaded.digest, recorded, *snapshot.paths, *symlinks])
-
-
-def _compute(inventory: Inventory, check: Check) -> tuple[list[Finding], set[str]]:
-    snapshot = inventory.snapshot
-    with inventory.facts.traced() as trace:
-        found = list(check.function(inventory))
-    for path, failure in trace.failures.items():
-        message = f"This file cannot be checked: {failure.reason}."
-        found.append(Finding(_failure_rule(inventory, path), Place(path, failure.offset), "unreadable", message))
-    places = [place for each in found for place in (each.place, *each.related) if place.offset]
-    contents = snapshot.read_many({place.path for place in places})
-    for place in places:
-        place.line, place.column = line_and_column(contents[place.path], place.offset)
-    return found, trace.paths | contents.keys()
-
-
-def _failure_rule(inventory: Inventory, path: str) -> str:
-    is_records = any(
-        spec.read == "records" and globs.matches(path, spec.files) for spec in inventory.rules.surfaces.values()
-    )
-    return "manifest-invalid" if is_records else "surface-empty"
 
 
 def _findings(inventory: Inventory, checks: list[Check]) -> Iterator[Finding]:
-    snapshot, cache, layout = inventory.snapshot, inventory.facts.cache, _layout(inventory)
-    paths = snapshot.paths
-    positions: dict[str, int] = {}
-
-    def contents(files: list[int]) -> str:
-        return _digest([snapshot.ids.get(paths[index]) or snapshot.id(paths[index]) for index in files])
-
-    for check in progress.track(checks, len(checks), "Checking"):
-        key = f"{check.function.__module__}.{check.function.__name__} {layout}"
-        stored = cache.table("checks").get(key)
-        memo = msgpack.decode(stored, type=_Memo) if stored else None
-        if memo is None or memo.digest != contents(memo.files):
-            found, read = _compute(inventory, check)
-            positions = positions or {path: index for index, path in enumerate(paths)}
-            files = sorted(positions[path] for path in read)
-            memo = _Memo(files, contents(files), found)
-            with suppress(UnicodeEncodeError):  # a path that is not UTF-8
-                cache.put("checks", key, msgpack.encode(memo), most=_MEMORIES_PER_CHECK * len(CHECKS))
-        yield from memo.findings
+    memo = Memo(inventory)
+    # Checks that read whole sets of files go first: on a cold cache they parse them in parallel.
+    jobs = [job for check in sorted(checks, key=lambda each: bool(each.parts)) for job in check.jobs(inventory).items()]
+    for name, work in progress.track(jobs, len(jobs), "Checking"):
+        yield from memo.findings(name, work)
 
 
 def _exempts(inventory: Inventory, exemption: Exemption, finding: Finding) -> bool:

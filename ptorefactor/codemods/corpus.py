@@ -21,14 +21,11 @@ _LANGUAGES = {
 
 
 class Text:
-    def __init__(self, path: str, kind: str, data: bytes) -> None:
+    def __init__(self, path: str, kind: str, data: bytes, lower: bytes) -> None:
         self.path = path
         self.kind = kind  # content, link or name
         self.data = data
-
-    @cached_property
-    def lower(self) -> bytes:
-        return self.data.lower()
+        self.lower = lower
 
     @cached_property
     def language(self) -> str:
@@ -55,14 +52,14 @@ class Corpus:
         skipped = globs.pattern([f"{STATE}/**", *exclude]).fullmatch
         paths = [path for path in only or snapshot.paths if snapshot.modes[path] != SUBMODULE and not skipped(path)]
         self._contents = snapshot.read_many(paths)
-        self._lower = [data.lower() for data in self._contents.values()]
+        self._lower = {path: data.lower() for path, data in self._contents.items()}
         self._names = {path: os.fsencode(path.rpartition("/")[2]) for path in _with_folders(paths)}
         self._texts: dict[tuple[str, str], Text] = {}
         self._found: dict[bytes, list[Text]] = {}
 
     def _text(self, path: str, kind: str, data: bytes) -> Text:
         if (path, kind) not in self._texts:
-            self._texts[path, kind] = Text(path, kind, data)
+            self._texts[path, kind] = Text(path, kind, data, data.lower() if kind == "name" else self._lower[path])
         return self._texts[path, kind]
 
     def has(self, path: str) -> bool:
@@ -74,11 +71,20 @@ class Corpus:
     def holding(self, needle: bytes) -> list[Text]:
         """The texts that hold a lower-case needle in any case. Binary files hold nothing."""
         if needle not in self._found:
-            paths = [path for path, lower in zip(self._contents, self._lower, strict=True) if needle in lower]
+            # Whatever holds this needle holds each part of it.
+            narrower = [texts for part, texts in self._found.items() if part in needle]
+            if narrower:
+                return [text for text in min(narrower, key=len) if needle in text.lower]
+            paths = [path for path, lower in self._lower.items() if needle in lower]
             found = [self.content(path) for path in paths if b"\0" not in self._contents[path]]
             names = [self._text(path, "name", name) for path, name in self._names.items() if needle in name.lower()]
             self._found[needle] = found + names
         return self._found[needle]
+
+    def among(self, paths: list[str], phrases: list[str]) -> list[str]:
+        """Those of `paths` that hold one of the phrases, in any case."""
+        needles = [phrase.lower().encode() for phrase in phrases]
+        return [path for path in paths if any(needle in self._lower.get(path, b"") for needle in needles)]
 
     def figures(self) -> list[Text]:
         return [self.content(path) for path in self._contents if path.endswith(".svg")]

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from ptorefactor import names
 from ptorefactor.codemods import foreign, namesakes
+from ptorefactor.codemods.corpus import Corpus
 from ptorefactor.codemods.evidence import Evidence, is_strong
 from ptorefactor.codemods.occurrences import Occurrence, Scanner
 from ptorefactor.inventory import legacy
@@ -36,12 +37,15 @@ def decide(inventory: Inventory, scanner: Scanner, found: list[Occurrence]) -> N
             _only_miscased(inventory, scanner, found)
 
 
-def without_history(inventory: Inventory, found: list[Occurrence]) -> list[Occurrence]:
+def without_history(inventory: Inventory, corpus: Corpus, found: list[Occurrence]) -> list[Occurrence]:
     """Leave out the places where the documentation gives a name as the old one."""
     holding = {
         each.text.path for each in found if each.is_bare and each.spelled.isupper() and each.text.kind == "content"
     }
-    mentions = legacy.mentions_in(inventory, sorted(holding))
+    spec = inventory.rules.rename.legacy
+    mentions = legacy.mentions_in(
+        inventory, corpus.among(sorted(holding), spec.headers + spec.sentences) if spec else []
+    )
     history = {(path, mention.old.start) for path, each in mentions.items() for mention in each}
     return [each for each in found if each.text.kind != "content" or (each.text.path, each.start) not in history]
 

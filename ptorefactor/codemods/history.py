@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ptorefactor.codemods import entries
+from ptorefactor.codemods.corpus import Corpus
 from ptorefactor.codemods.occurrences import Target
 from ptorefactor.findings import Edit
 from ptorefactor.inventory import legacy, placement
@@ -15,13 +16,21 @@ from ptorefactor.snapshot import Snapshot
 from ptorefactor.syntax.base import line_span
 
 
-def update(inventory: Inventory, targets: list[Target], add_rows: bool) -> tuple[dict[str, bytes], list[Hunk]]:
+def files_of(inventory: Inventory, corpus: Corpus) -> list[str]:
+    """The files that may have a table or a sentence."""
+    spec = inventory.rules.rename.legacy
+    return corpus.among(inventory.snapshot.files(spec.files), spec.headers + spec.sentences) if spec else []
+
+
+def update(
+    inventory: Inventory, paths: list[str], targets: list[Target], add_rows: bool
+) -> tuple[dict[str, bytes], list[Hunk]]:
     """On the renamed tree: drop what now says "X became X", and add a row for each name that is newly retired."""
     spec, contents = inventory.rules.rename.legacy, {}
     hunks: list[Hunk] = []
     if not spec:
         return {}, []
-    files = legacy.mentions(inventory)
+    files = legacy.mentions_in(inventory, paths)
     returned = {each.new.text for found in files.values() for each in found if each.old.text == each.new.text}
     in_use = {target.new for target in targets}
     fresh = [

@@ -36,7 +36,7 @@ def corpus_of(inventory: Inventory, only: list[str] | None = None) -> Corpus:
 
 def scan(inventory: Inventory, corpus: Corpus, target: Target, known: set[str]) -> Match:
     scanner = Scanner(corpus, inventory.rules, known, target)
-    return Match(scanner, decide.without_history(inventory, scanner.scan()))
+    return Match(scanner, decide.without_history(inventory, corpus, scanner.scan()))
 
 
 def match(
@@ -46,6 +46,7 @@ def match(
     matches = []
     settled: set[Occurrence] = set()
     for index, target in enumerate(targets):
+        misspellings.prepare(corpus, target)
         each = scan(inventory, corpus, target, inventory.known_names())
         corpus.refuse_oversized(each.scanner.needle if len(each.scanner.needle) > 5 else target.old.lower().encode())
         decide.decide(inventory, each.scanner, each.found)

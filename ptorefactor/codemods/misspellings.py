@@ -1,14 +1,19 @@
 """Words that are one slip of the finger away from a name. They are reported, never guessed at."""
 
-import os
 import re
 from collections.abc import Iterator
 
 from ptorefactor import names
 from ptorefactor.codemods.corpus import Corpus, Text
-from ptorefactor.codemods.occurrences import Occurrence, Scanner, at
+from ptorefactor.codemods.occurrences import Occurrence, Scanner, Target, at
 
 _SHORTEST = 8  # shorter names are one letter away from each other
+
+
+def prepare(corpus: Corpus, target: Target) -> None:
+    """Search for the second half of a long name first: the search for the whole is then narrowed to those files."""
+    if len(target.old) >= _SHORTEST and target.mode == "name":
+        corpus.holding(target.old.lower().encode()[len(target.old) // 2 :])
 
 
 def find(scanner: Scanner) -> list[Occurrence]:
@@ -55,5 +60,8 @@ def _slips(part: bytes) -> bytes:
 
 def _is_another_word(spelled: str, name: str) -> bool:
     """A different capital at the head of a word is a different word, as Bin is from Min."""
-    index = len(os.path.commonprefix([spelled.upper(), name.upper()]))
+    index = next(
+        (place for place, (one, other) in enumerate(zip(spelled.upper(), name.upper(), strict=False)) if one != other),
+        0,
+    )
     return len(spelled) == len(name) and spelled[index : index + 2].istitle() and index > 1

@@ -14,6 +14,7 @@ from ptorefactor.syntax.base import Span
 CUT = "|"  # between the pieces of a label that a figure cuts up
 _WORD_BYTES = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 _REST_OF_WORD = re.compile(rb"\w*")
+_OPEN_MACRO = re.compile(rb"\b([A-Z_][A-Z0-9_]*)\s*\((?:[^();]*,)?\s*\Z")
 _FLAG = re.compile(rb"(?<![\w-])-\Z")
 _LONGEST_TOKEN = 400
 
@@ -203,15 +204,28 @@ class Scanner:
     def _pastes(self, texts: list[Text]) -> Iterator[Occurrence]:
         """Arguments from which a macro builds the name, as in `T##argument`."""
         prefix = self.target.old[: len(self.target.old) - len(self.stem)]
-        glue = re.compile(rb"(?i)%b\s*##" % prefix.encode())
-        for text in self.corpus.holding(b"##") if prefix else ():
-            if text.language == "cpp" and glue.search(text.data):
+        for text in self._definers(texts) if prefix else ():
+            if re.search(rb"(?i:%b)\s*##" % prefix.encode(), text.code):
                 for directive in cpp.directives(text.data, text.code):
                     pastes = list(macros.pastes(directive.text)) if directive.kind == "define" else []
                     for position in {each for lead, each in pastes if self._ends_with_prefix(lead, prefix)}:
                         self.definers.add(text)
                         leads = [lead for lead, each in pastes if each == position]
                         yield from self._arguments(texts, macros.name_of(directive.text), position, leads)
+
+    def _definers(self, texts: list[Text]) -> list[Text]:
+        """The files that may define a macro which is called with the stem."""
+        argument = re.compile(rb"%b(?<!\w%b)\s*[,)]" % ((self.stem.lower().encode(),) * 2))
+        callers: dict[bytes, list[Text]] = {}
+        for text in (each for each in texts if each.language == "cpp"):
+            for match in argument.finditer(text.lower):
+                if call := _OPEN_MACRO.search(text.data, max(match.start() - 200, 0), match.start()):
+                    callers.setdefault(call[1], []).append(text)
+        found = []
+        for macro, users in callers.items():
+            at_home = [each for each in users if re.search(rb"define\s+%b\(" % macro, each.data)]
+            found += at_home if at_home == users else self.corpus.holding(b"##")
+        return [text for text in dict.fromkeys(found) if text.language == "cpp" and b"##" in text.data]
 
     @staticmethod
     def _ends_with_prefix(lead: str, prefix: str) -> bool:

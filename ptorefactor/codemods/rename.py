@@ -32,7 +32,8 @@ class _Result(Struct):
     matches: list[Match]
     rewrite: Rewrite
     renamed: Inventory  # the tree with only the names changed
-    taken: list[str]  # the files that had a new name before
+    taken: list[str]  # the files that have a new name
+    chronicles: list[str]  # the files that may speak of legacy names
 
 
 def rename(inventory: Inventory, pairs: Sequence[tuple[str, str]], options: Options) -> Plan:
@@ -44,7 +45,7 @@ def rename(inventory: Inventory, pairs: Sequence[tuple[str, str]], options: Opti
     choices = Choices(include=options.include, exclude=options.exclude, spellings=spellings)
     result = _respell(inventory, corpus, wanted, choices, [])
     records = [_record(inventory, result, each) for each in result.matches]
-    contents, records[0].hunks = history.update(result.renamed, wanted, add_rows=True)
+    contents, records[0].hunks = history.update(result.renamed, result.chronicles, wanted, add_rows=True)
     command = "rename " + " ".join(f"{old} {new}" for old, new in pairs)
     return _plan(command, inventory, corpus, result, contents, Ledger(inventory.ledger.records + records))
 
@@ -102,7 +103,7 @@ def _revert(inventory: Inventory, records: list[Record], options: Options) -> Pl
     restored = inventory.of(history.restore(inventory.snapshot, hunks)) if hunks else inventory
     corpus = matcher.corpus_of(restored)
     result = _respell(restored, corpus, wanted, Choices(include=options.include, exclude=options.exclude), records)
-    contents, _ = history.update(result.renamed, wanted, add_rows=False)
+    contents, _ = history.update(result.renamed, result.chronicles, wanted, add_rows=False)
     command = "revert " + " ".join(each.new for each in records)
     plan = _plan(
         command,
@@ -158,7 +159,10 @@ def _respell(
     left = {use.spelled for each in matches for use in each.found if use.reason} - changed
     verify.surfaces(inventory, renamed, [each for each in wanted if each.mode != "symbol"], touched, left)
     present = {each for use in taken for each in snapshot.under(use.text.path)[:1] or [use.text.path]}
-    return _Result(matches, rewrite, renamed, sorted({moves.get(path, path) for path in {*present, *touched}}))
+    chronicles = [moves.get(path, path) for path in history.files_of(inventory, corpus)]
+    return _Result(
+        matches, rewrite, renamed, sorted({moves.get(path, path) for path in {*present, *touched}}), chronicles
+    )
 
 
 def _future(target: Target) -> Target:

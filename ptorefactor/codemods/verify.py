@@ -1,7 +1,7 @@
 """Refuses a rename that would break something, before anything is written."""
 
 import posixpath
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 
 from ptorefactor import names
@@ -104,34 +104,30 @@ def pasting(scanner: Scanner) -> None:
 def surfaces(
     before: Inventory, after: Inventory, targets: list[Target], touched: dict[str, str], left: set[str]
 ) -> None:
-    """Each instruction must be on the same surfaces, as often as before.
+    """Each instruction must be on the same surfaces as before.
 
     `touched` maps old paths to new. `left` holds the spellings that wait for the user's decision.
     """
 
     def problems() -> Iterator[str]:
-        for surface, spec in before.rules.surfaces.items():
-            old_paths, new_paths = before.among(surface, touched), after.among(surface, touched.values())
-            if not spec.optional and old_paths:
-                old, new = (
-                    Counter(entry.key for entry in each.entries_in(surface, paths) if entry.name not in left)
-                    for each, paths in ((before, old_paths), (after, new_paths))
-                )
-                wanted: Counter[tuple[str, str]] = Counter()
-                for key, count in old.items():
-                    wanted[_renamed(before, targets, key)] += count
-                for target in targets:
-                    had, has = (
-                        sum(n for key, n in each.items() if key[1] == before.fold(target.new)) for each in (wanted, new)
-                    )
-                    if had > has:
-                        yield f"{target.new} would have {has} entries in {before.loaded.title(surface)}, where {target.old} has {had}"
+        for surface in (name for name, spec in before.rules.surfaces.items() if not spec.optional):
+            found = after.entries_in(surface, after.among(surface, touched.values()))
+            keys = {entry.key for entry in found if entry.name not in left}
+            for target in targets:
+                olds = [
+                    key
+                    for key in keys
+                    if _is_of(before, target, key) and not any(before.fold(each.new) == key[1] for each in targets)
+                ]
+                if olds:
+                    yield f"{before.loaded.title(surface)} would still have {target.old}"
+                elif not any(key[1] == before.fold(target.new) for key in keys):
+                    had = before.entries_in(surface, before.among(surface, touched))
+                    if any(_is_of(before, target, entry.key) and entry.name not in left for entry in had):
+                        yield f"{before.loaded.title(surface)} would not recognise {target.new}"
 
-    _refuse("the instruction would drop off a surface:", problems())
+    _refuse("the instruction would not be on the same surfaces as before:", problems())
 
 
-def _renamed(inventory: Inventory, targets: list[Target], key: tuple[str, str]) -> tuple[str, str]:
-    for target in targets:
-        if key[1] == inventory.fold(target.old) and target.namespace in (None, key[0]):
-            return key[0], inventory.fold(target.new)
-    return key
+def _is_of(inventory: Inventory, target: Target, key: tuple[str, str]) -> bool:
+    return key[1] == inventory.fold(target.old) and target.namespace in (None, key[0])

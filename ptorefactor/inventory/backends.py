@@ -27,17 +27,21 @@ def read_sources(inventory: Inventory, paths: list[str]) -> dict[str, cpp.Source
 
 
 @shared
+def source_files(inventory: Inventory) -> list[str]:
+    headers, snapshot = headers_of(inventory), inventory.snapshot
+    paths = [path for path in snapshot.paths if path.endswith(cpp.SUFFIXES) and snapshot.is_file(path)]
+    return globs.select(paths, headers.library + headers.sources)
+
+
+@shared
 def library(inventory: Inventory) -> dict[str, cpp.Source]:
-    paths = inventory.snapshot.files(headers_of(inventory).library)
-    return read_sources(inventory, [path for path in paths if path.endswith(cpp.SUFFIXES)])
+    return read_sources(inventory, globs.select(source_files(inventory), headers_of(inventory).library))
 
 
 @shared
 def consumers(inventory: Inventory) -> dict[str, cpp.Source]:
     """The C++ outside the library: tests, kernels, demos."""
-    headers = headers_of(inventory)
-    paths = inventory.snapshot.files(headers.sources, headers.library)
-    return read_sources(inventory, [path for path in paths if path.endswith(cpp.SUFFIXES)])
+    return read_sources(inventory, globs.select(source_files(inventory), ["**"], headers_of(inventory).library))
 
 
 def written_target(directive: cpp.Directive) -> str:
@@ -55,12 +59,11 @@ class Includes:
         self._found: dict[tuple[str, str], str | None] = {}
 
     def resolve(self, path: str, directive: cpp.Directive) -> str | None:
-        key = path.rpartition("/")[0], directive.text
+        key = path.rpartition("/")[0] if directive.text[:1] == '"' else "", directive.text
         if key not in self._found:
             target = written_target(directive)
             folders = [key[0], *self._roots] if directive.text[:1] == '"' else self._roots
-            candidates = (join(folder, target) for folder in folders)
-            self._found[key] = next(filter(self._snapshot.is_file, candidates), None)
+            self._found[key] = next(filter(self._snapshot.is_file, [join(folder, target) for folder in folders]), None)
         return self._found[key]
 
 
@@ -84,6 +87,7 @@ class Build:
         self.defined: dict[str, list[tuple[Place, bool]]] = {}
         self.failures: dict[str, Failure] = {}
         self.complete = True
+        self._defining: dict[str, bool] = {}
         if self._headers.entry in self._sources:
             self._enter(self._headers.entry, 0)
         for path in self.live:
@@ -142,12 +146,21 @@ class Build:
             self.macros.pop(directive.text, None)  # those that define implementations are expanded at the end
 
     def _definitions(self, path: str) -> Iterator[tuple[str, int, bool]]:
-        source, suffix = self._sources[path], self._headers.suffix
+        source = self._sources[path]
         yield from ((each.name, each.start, each.stub) for each in source.definitions if self.is_live(path, each.start))
         for call in source.invocations:
             macro = self.macros.get(macros.name_of(call.text), "")
-            if (suffix in macro or "(" in macro.partition(")")[2]) and self.is_live(path, call.start):
+            if macro and self._may_define(macro) and self.is_live(path, call.start):
                 yield from ((each.name, call.start, each.stub) for each in self._pasted(path, call.text, call.start))
+
+    def _may_define(self, macro: str, depth: int = 0) -> bool:
+        """Whether a macro, or one that it uses, has the suffix of an implementation in it."""
+        if macro not in self._defining:
+            self._defining[macro] = False  # ends any recursion
+            used = [self.macros[token] for token in macros.parse(macro)[2] if token in self.macros]
+            nested = depth < DEEPEST and any(self._may_define(each, depth + 1) for each in used)
+            self._defining[macro] = nested or self._headers.suffix in macro
+        return self._defining[macro]
 
     def _pasted(self, path: str, call: str, start: int) -> Iterator[cpp.Definition]:
         try:

@@ -8,7 +8,7 @@ from ptorefactor import globs
 from ptorefactor.facts import Reader
 from ptorefactor.inventory.core import Inventory, shared
 from ptorefactor.snapshot import join
-from ptorefactor.syntax import data, examples, pattern, python
+from ptorefactor.syntax import data, examples, markdown, pattern, python
 from ptorefactor.syntax.base import Item
 
 _EXTERNAL = re.compile(r"[A-Za-z][\w+.-]*:|//")
@@ -25,9 +25,21 @@ def read_documents(inventory: Inventory, paths: list[str]) -> dict[str, examples
 
 
 @shared
-def documents(inventory: Inventory) -> dict[str, examples.Document]:
+def markdown_files(inventory: Inventory) -> list[str]:
     links = inventory.rules.links
-    return read_documents(inventory, inventory.snapshot.files(links.files, links.exclude) if links else [])
+    return inventory.snapshot.files(links.files, links.exclude) if links else []
+
+
+@shared
+def documents(inventory: Inventory) -> dict[str, examples.Document]:
+    return read_documents(inventory, markdown_files(inventory))
+
+
+@shared
+def anchors(inventory: Inventory, path: str) -> set[str] | None:
+    """What may follow `#` in a link to a page, or None if that cannot be told."""
+    page = read_documents(inventory, [path]).get(path)
+    return {slug for pair in markdown.slugs(page.headings) for slug in pair} | {*page.ids, "top"} if page else None
 
 
 def destination(page: str, target: str) -> tuple[str, str] | None:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ptorefactor import globs
 from ptorefactor.facts import Reader
-from ptorefactor.inventory.core import Inventory, shared
+from ptorefactor.inventory.core import Inventory
 from ptorefactor.rules.schema import Legacy
 from ptorefactor.syntax import markdown
 from ptorefactor.syntax.base import Span, decode, line_span
@@ -27,23 +27,26 @@ def _name(cell: Span) -> Span:
     return Span(word[0], cell.start + word.start()) if word else Span("", cell.start)
 
 
-def _rows(data: bytes, header: str) -> Iterator[Mention]:
-    if re.search(header.encode(), data):
-        for cells, titles, unit in markdown.rows(data):
-            if len(titles) > 1 and re.fullmatch(header, titles[0]):
-                yield Mention(_name(cells[0]), _name(cells[1]), unit, cells)
+def _says(text: bytes, phrases: list[str]) -> bool:
+    lower = text.lower()
+    return any(phrase.lower().encode() in lower for phrase in phrases)
 
 
-def _clauses(data: bytes, sentence: str, clause: str) -> Iterator[Mention]:
-    for match in re.finditer(clause.encode(), data) if sentence and clause else ():
-        if re.search(sentence, decode(data[line_span(data, match.start())[0] : match.start()])):
-            yield Mention(
-                Span(decode(match[1]), match.start(1)), Span(decode(match[2]), match.start(2)), match.span(), []
-            )
+def _rows(data: bytes, headers: list[str]) -> Iterator[Mention]:
+    for cells, titles, unit in markdown.rows(data) if _says(data, headers) else ():
+        if len(titles) > 1 and _says(titles[0].encode(), headers):
+            yield Mention(_name(cells[0]), _name(cells[1]), unit, cells)
 
 
-def _read(data: bytes, header: str, sentence: str, clause: str) -> list[Mention]:
-    return [*_rows(data, header), *_clauses(data, sentence, clause)]
+def _clauses(data: bytes, sentences: list[str], clause: str) -> Iterator[Mention]:
+    for match in re.finditer(clause.encode(), data) if clause and _says(data, sentences) else ():
+        if _says(data[line_span(data, match.start())[0] : match.start()], sentences):
+            old, new = (Span(decode(match[group]), match.start(group)) for group in (1, 2))
+            yield Mention(old, new, match.span(), [])
+
+
+def _read(data: bytes, headers: list[str], sentences: list[str], clause: str) -> list[Mention]:
+    return [*_rows(data, headers), *_clauses(data, sentences, clause)]
 
 
 def mentions_in(inventory: Inventory, paths: list[str]) -> dict[str, list[Mention]]:
@@ -51,21 +54,17 @@ def mentions_in(inventory: Inventory, paths: list[str]) -> dict[str, list[Mentio
     if not spec:
         return {}
     found = inventory.facts.many(
-        Reader(_read, list[Mention], spec.header, spec.sentence, spec.clause),
+        Reader(_read, list[Mention], spec.headers, spec.sentences, spec.clause),
         filter(globs.pattern(spec.files).fullmatch, paths),
     )
     return {path: each for path, each in found.items() if each}
 
 
-@shared
-def mentions(inventory: Inventory) -> dict[str, list[Mention]]:
-    spec = inventory.rules.rename.legacy
-    return mentions_in(inventory, inventory.snapshot.files(spec.files) if spec else [])
-
-
 def successors(inventory: Inventory) -> dict[str, str]:
     """Each legacy name in the tables, with the end of its chain of renames. A name that is in use again is left out."""
-    steps = {each.old.text: each.new.text for found in mentions(inventory).values() for each in found if each.cells}
+    spec = inventory.rules.rename.legacy
+    tables = mentions_in(inventory, inventory.snapshot.files(spec.files) if spec else [])
+    steps = {each.old.text: each.new.text for found in tables.values() for each in found if each.cells}
     known = inventory.known_names() if steps else set()
     found = {}
     for old, new in steps.items():

@@ -159,9 +159,9 @@ class Stem(Section):
 
 class Legacy(Section):
     files: list[str]
-    header: Regex
+    headers: list[str]
     summary: str = ""
-    sentence: Regex = ""
+    sentences: list[str] = []
     clause: Regex = ""
     joiner: Regex = ""
 

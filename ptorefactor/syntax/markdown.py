@@ -20,6 +20,7 @@ class Link(Struct, array_like=True, gc=False):
     start: int  # of the target, where it is written in the link; else of the link
     image: bool
     label: str
+    inline: bool = True  # false if the target stands in a reference definition, or is escaped
 
 
 class Heading(Struct, array_like=True, gc=False):
@@ -50,7 +51,7 @@ def _link(data: bytes, tag: dict[str, Any], start: int, end: int, image: bool) -
     split = data.rfind(b"](", start, end)
     written = data.find(target.encode(), split, end) if split >= 0 else -1
     label = decode(data[start + 1 + image : max(split, start)])
-    return Link(target, written if written >= 0 else start, image, label)
+    return Link(target, written if written >= 0 else start, image, label, written >= 0)
 
 
 def _html(page: Page, data: bytes, start: int, end: int) -> None:
@@ -58,7 +59,9 @@ def _html(page: Page, data: bytes, start: int, end: int) -> None:
         if match[1] in (b"id", b"name"):
             page.ids.append(decode(match[2]))
         elif match[1]:
-            page.links.append(Link(unescape(decode(match[2])), match.start(2), match[1] == b"src", ""))
+            page.links.append(
+                Link(unescape(decode(match[2])), match.start(2), match[1] == b"src", "", b"&" not in match[2])
+            )
 
 
 def page(data: bytes) -> Page:
