@@ -20,8 +20,8 @@ class Hunk(Struct, forbid_unknown_fields=True):
     """An edit that was more than a respelling, such as a row added to the table of legacy names."""
 
     path: str
-    was: str
-    now: str
+    was: list[str]  # lines
+    now: list[str]
 
 
 class Record(Struct, forbid_unknown_fields=True, omit_defaults=True):

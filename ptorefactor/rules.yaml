@@ -216,7 +216,7 @@ surfaces:
   site-pages:
     title: the site generator's page lists
     files: [docs/mkdocs/gen_pages.py]
-    pattern: '^[ \t]*\(?"(?P<name>docs/isa/[^"\n]+\.md)",(?:[^\n]*\),)?[ \t]*$'
+    pattern: '^[ \t]*(?:\((?=.*\),))?"(?P<name>docs/isa/[^"\n]+\.md)"(?:,.*\))?(?=,[ \t]*$)'
     match: '.*/(?P<name>[^/]+?)(?:_zh)?\.md'
     optional: true
     column: false

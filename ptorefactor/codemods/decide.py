@@ -68,14 +68,9 @@ def _whole_names(inventory: Inventory, scanner: Scanner, found: list[Occurrence]
     """A name that is also a plain word changes only on a surface, or where the rules say that such names stand."""
     old, spec = scanner.target.old, inventory.rules.rename
     is_word = scanner.target.mode == "exact" and old.isalpha() and old.islower()
-    registered = (
-        {(each.path, each.start) for surface in inventory.rules.surfaces for each in inventory.entries(surface)}
-        if is_word
-        else set()
-    )
     for each in found:
         line = f"{each.text.path}:".encode() + each.before()
-        sure = not is_word or (each.text.path, each.start) in registered
+        sure = not is_word or any(entry.start == each.start for entry in inventory.entries_of(each.text.path))
         if sure or any(re.search(rb"(?:%b)\Z" % context.encode(), line) for context in spec.contexts):
             each.settle(*CHANGE)
         else:
@@ -97,6 +92,7 @@ class _Judge:
     """An identifier gets one verdict for all its uses, so the build stays whole. The bare name is judged in context."""
 
     def __init__(self, inventory: Inventory, scanner: Scanner, evidence: Evidence) -> None:
+        self.inventory = inventory
         self.scanner = scanner
         self.evidence = evidence
         self.review = {names.fold(shape.replace("{name}", scanner.name)) for shape in inventory.rules.rename.review}
@@ -237,5 +233,9 @@ class _Judge:
         if use.text.is_code(use.start):
             return KEEP  # a variable
         if use.text.kind == "content" and not is_word and (file_is_sure or self.evidence.is_tied(use.text.path)):
+            return CHANGE
+        if use.text.kind == "content" and any(
+            each.start == use.start for each in self.inventory.entries_of(use.text.path)
+        ):
             return CHANGE
         return _undecided("it may be an ordinary word")

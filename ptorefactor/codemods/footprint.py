@@ -44,7 +44,9 @@ class Footprint:
         shared = [
             each
             for each in self.entries
-            if each.path not in self.files and inventory.rules.surfaces[each.surface].role != "use"
+            if each.path not in self.files
+            and inventory.rules.surfaces[each.surface].role != "use"
+            and "embedded" not in each.item.fields
         ]
         return list({(each.path, each.item.unit): each for each in reversed(shared)}.values())[::-1]
 

@@ -86,7 +86,7 @@ def _hunks(path: str, data: bytes, edits: list[Edit]) -> Iterator[Hunk]:
         start = line_span(data, max(edit.start - 1, 0))[0]
         end = line_span(data, max(edit.end - 1, start))[1]
         texts = data[start:end], data[start : edit.start] + edit.text + data[edit.end : end]
-        yield Hunk(path, *(each.decode("utf-8", "replace").replace("\r\n", "\n") for each in texts))
+        yield Hunk(path, *(each.decode("utf-8", "replace").replace("\r\n", "\n").split("\n") for each in texts))
 
 
 def restore(snapshot: Snapshot, hunks: list[Hunk]) -> Draft:
@@ -96,7 +96,7 @@ def restore(snapshot: Snapshot, hunks: list[Hunk]) -> Draft:
         if snapshot.is_file(hunk.path):
             data = contents.get(hunk.path) or snapshot.read(hunk.path)
             for ending in (b"\n", b"\r\n"):
-                was, now = (each.encode().replace(b"\n", ending) for each in (hunk.was, hunk.now))
+                was, now = (ending.join(map(str.encode, each)) for each in (hunk.was, hunk.now))
                 if now and now in data:
                     contents[hunk.path] = data.replace(now, was, 1)
                     break

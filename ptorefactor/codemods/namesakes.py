@@ -15,15 +15,8 @@ def keep_namesakes(inventory: Inventory, target: Target, found: list[Occurrence]
     for each in found:
         if each.verdict != "keep":
             texts[each.text].append(each)
-    registered = {
-        (entry.path, line_span(inventory.snapshot.read(entry.path), entry.start)[0]): entry.key[0]
-        for surface, spec in inventory.rules.surfaces.items()
-        if spec.read != "path" and not spec.optional
-        for entry in inventory.entries_in(surface, inventory.among(surface, [text.path for text in texts]))
-        if entry.key[1] == names.fold(target.old)
-    }
     for text, uses in texts.items():
-        meant = {each: _namespace(inventory, registered, each) for each in uses}
+        meant = {each: _namespace(inventory, each) for each in uses}
         default = inventory.rules.names.namespace
         opened = re.findall(rb"using\s+namespace\s+([\w:]+)", text.code)
         is_mixed = set(meant.values()) - {None, default} or any(
@@ -36,13 +29,15 @@ def keep_namesakes(inventory: Inventory, target: Target, found: list[Occurrence]
                 each.settle("keep")
 
 
-def _namespace(inventory: Inventory, registered: dict[tuple[str, int], str], use: Occurrence) -> str | None:
+def _namespace(inventory: Inventory, use: Occurrence) -> str | None:
     """The namespace that the qualifier, the entry, the path or the line shows, if any does."""
     text, default = use.text, inventory.rules.names.namespace
     if use.before(40).endswith(f"{default}::".encode()):
         return default
-    if text.kind == "content" and (entry := registered.get((text.path, line_span(text.data, use.start)[0]))):
-        return entry
+    start, end = line_span(text.data, use.start)
+    for entry in inventory.entries_of(text.path) if text.kind == "content" else ():
+        if start <= entry.start < end and entry.key[1] == names.fold(use.spelled):
+            return entry.key[0]
     line = decode(line_at(text.data, use.start))
     shown = {inventory.namespace_of(text.path), inventory.namespace_of(line)} - {default}
     if shown:

@@ -12,6 +12,7 @@ from ptorefactor.errors import Refusal, listing
 from ptorefactor.inventory.core import Entry, Inventory
 from ptorefactor.ledger import Ledger, Record
 from ptorefactor.plan import Draft, Plan, spliced
+from ptorefactor.syntax import shell
 
 
 def remove(inventory: Inventory, name: str, all_namespaces: bool = False) -> Plan:
@@ -34,6 +35,8 @@ def remove(inventory: Inventory, name: str, all_namespaces: bool = False) -> Pla
     contents: dict[str, bytes | None] = {
         path: spliced(snapshot.read(path), entries.merged(each)) for path, each in edits.items()
     }
+    for path in {entry.path for entry in doomed if inventory.rules.surfaces[entry.surface].read == "runs"}:
+        contents[path] = shell.without_empty_branches(contents[path] or b"")
     contents |= dict.fromkeys(footprint.files)
     for use in match.found:
         use.settle(

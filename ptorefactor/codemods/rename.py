@@ -157,7 +157,13 @@ def _respell(
     touched = {text.path: text.path for text in rewrite.by_text if text.kind != "name"} | moves
     changed = {use.spelled for uses in rewrite.by_text.values() for use in uses} | {each.old for each in wanted}
     left = {use.spelled for each in matches for use in each.found if use.reason} - changed
-    verify.surfaces(inventory, renamed, [each for each in wanted if each.mode != "symbol"], touched, left)
+    stayed = {
+        use.text.path: rewrite.path(use.text.path)
+        for each in matches
+        for use in each.found
+        if use.shape == "clean" and use.verdict != "change"
+    }
+    verify.surfaces(inventory, renamed, [each for each in wanted if each.mode != "symbol"], stayed | touched, left)
     present = {each for use in taken for each in snapshot.under(use.text.path)[:1] or [use.text.path]}
     chronicles = [moves.get(path, path) for path in history.files_of(inventory, corpus)]
     return _Result(

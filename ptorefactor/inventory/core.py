@@ -110,6 +110,12 @@ class Inventory:
         ignored = globs.pattern(spec.ignore).fullmatch
         return [entry for entry in found if not ignored(entry.name)]
 
+    @shared
+    def entries_of(self, path: str) -> list[Entry]:
+        """The entries in one file's content, on any surface."""
+        surfaces = [name for name, spec in self.rules.surfaces.items() if spec.read != "path" and not spec.optional]
+        return [entry for surface in surfaces for entry in self.entries_in(surface, self.among(surface, [path]))]
+
     def _entry(self, surface: str, spec: Surface, path: str, item: Item, match: re.Match[str] | None) -> Entry:
         name, start = item.text, item.start
         if match:

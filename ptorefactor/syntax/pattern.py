@@ -30,6 +30,7 @@ def matches(data: bytes, pattern: str, within: str, comments: str, block: bool) 
     for match in (each for region in regions for each in compiled.finditer(text, *region)):
         if match["name"]:
             fields = {key: decode(value) for key, value in match.groupdict().items() if value and key != "name"}
-            unit = match.start(), _block_end(text, match.end() - 1) if block else match.end()
+            start, end = match.end() - len(match[0].lstrip()), match.start() + len(match[0].rstrip())
+            unit = start, _block_end(text, end - 1) if block else end
             found.append(Item(decode(match["name"]), match.start("name"), unit, fields=fields))
     return found
