@@ -26,12 +26,12 @@ def stem(name: str, prefix: str) -> str:
 @cache
 def finder(name: str) -> re.Pattern[bytes]:
     """Finds `name` in lower-cased text. Its underscores may be dots or hyphens, or be left out."""
-    return re.compile(rb"[_.-]?".join(re.escape(part.encode()) for part in name.lower().split("_") if part))
+    return re.compile(rb"[_.-]?".join(re.escape(part.encode()) for part in re.split(r"[_.-]", name.lower()) if part))
 
 
 def needle(name: str) -> bytes:
     """The longest text that every spelling has, in lower case."""
-    return max(name.lower().split("_"), key=len).encode()
+    return max(re.split(r"[_.-]", name.lower()), key=len).encode()
 
 
 def starts_word(data: bytes, at: int) -> bool:
@@ -85,7 +85,7 @@ def respell(spelled: str, old: str, new: str, new_camel: str, prefix: str) -> st
     """`new` in the style in which `spelled` writes `old`."""
     if spelled == old and (old.isupper() or old.islower()) and new.isupper() == old.isupper():
         return new
-    separator = next((char for char in spelled if char in SEPARATORS), "" if "_" in old else "_")
+    separator = next((char for char in spelled if char in SEPARATORS), "_" if old.isalnum() else "")
     if spelled.isupper() or spelled.islower():
         return (new.upper() if spelled.isupper() else new.lower()).replace("_", separator)
     result = new_camel

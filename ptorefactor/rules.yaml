@@ -71,7 +71,7 @@ surfaces:
   opcode-list:
     title: PTO_PERF_SIM_OPCODE_LIST
     files: [include/pto/costmodel/perf_sim/costmodel_provider.hpp]
-    pattern: '^[ \t]+X\((?P<name>[A-Z]\w+)\)'
+    pattern: '\bX\((?P<name>[A-Z]\w+)\)'
     comments: c
     column: false
   opcode-strings:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from ptorefactor import names
 from ptorefactor.codemods import foreign, namesakes
 from ptorefactor.codemods.corpus import Corpus
-from ptorefactor.codemods.evidence import Evidence, is_strong
+from ptorefactor.codemods.evidence import Evidence, is_strong, lineage
 from ptorefactor.codemods.occurrences import Occurrence, Scanner
 from ptorefactor.inventory import legacy
 from ptorefactor.inventory.core import Inventory
@@ -111,6 +111,9 @@ class _Judge:
                 group = [each for each in uses if each.shape == shape]
                 if group and shape == "clean" and token == group[0].spelled:
                     self._bare(group)
+                elif group and group[0].stem and group[0].stem.when == "path":
+                    for each in group:
+                        each.settle(*self._path_stem(each))
                 elif group:
                     verdict = rule(group)
                     for each in group:
@@ -157,10 +160,6 @@ class _Judge:
         code = [each for each in uses if each.text.language == "cpp" and each.text.is_code(each.start)]
         if when == "always" or token in self.scanner.pasted:
             return CHANGE
-        if when == "path":
-            return (
-                CHANGE if any(each.text.kind == "name" and self._holds_uses(each.text.path) for each in uses) else KEEP
-            )
         if when == "private":
             homes = [each.text.path for each in code if re.search(rb"(?<!enum )\b(?:struct|class)\s+\Z", each.before())]
             return CHANGE if any(path in evidence.using or evidence.is_own(path) for path in homes) else KEEP
@@ -169,9 +168,20 @@ class _Judge:
             return CHANGE
         return _undecided("other instructions use it too") if self.scanner.name in owners else KEEP
 
-    def _holds_uses(self, path: str) -> bool:
-        folder = path if not path.rpartition("/")[2].count(".") else path.rpartition("/")[0]
-        return any(each.startswith(f"{folder}/") for each in self.evidence.naming)
+    def _path_stem(self, use: Occurrence) -> Verdict:
+        """A stem alone is usually a plain word. It is ours as the name of a folder of uses, and of the files there."""
+        if use.text.kind == "name":
+            folders = [
+                each
+                for each in lineage(use.text.path)
+                if names.fold(posixpath.basename(each)) == names.fold(use.spelled)
+            ]
+            return (
+                CHANGE if folders and any(each.startswith(f"{folders[0]}/") for each in self.evidence.naming) else KEEP
+            )
+        if not use.is_bare or use.before(1) not in (b'"', b"'") or use.after(1) != use.before(1):
+            return KEEP
+        return CHANGE if len(use.spelled) > _LONGEST_ACCIDENT else _undecided("it may name the instruction's folder")
 
     def _function_around(self, use: Occurrence) -> str:
         """The instruction whose implementation holds a use, or "" if the use is in none."""

@@ -36,7 +36,9 @@ class Evidence:
         self.using |= {each.text.path for each in written if each.shape == "pasted"}
         self.naming = self.using | {each.text.path for each in written if is_strong(each) or self.is_qualified(each)}
         self._own = self._own_units([each for each in found if each.text.kind == "name"])
-        self._kin = {each.text.path for each in found if each.text.kind == "name" and each.start == 0} - self._own
+        self._kin = {
+            each.text.path for each in found if each.text.kind == "name" and each.start == 0 and not each.stem
+        } - self._own
         self._cache: dict[str, bool] = {}
         self.by_token: defaultdict[str, list[Occurrence]] = defaultdict(list)
         for each in found:

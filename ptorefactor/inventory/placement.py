@@ -69,9 +69,12 @@ def neighbour(inventory: Inventory, surface: str, path: str, source: Entry) -> E
         present = [entry for entry in present if entry.item.cells[0].text == label]
     elif _mostly_sorted([entry.key[1] for entry in present]):
         return max(
-            (each for each in present if each.key[1] < source.key[1]), key=lambda each: each.key[1], default=present[0]
+            (each for each in present if each.key[1] <= source.key[1]), key=lambda each: each.key[1], default=present[0]
         )
-    source = record(inventory, source.key) or inventory.instructions().get(source.key, source)
+    # With no record to give its category, it follows what it follows in another index, or else where it is declared.
+    indexes = [inventory.by_key(name) for name, spec in inventory.rules.surfaces.items() if spec.mirrors]
+    listed = (each[source.key][0] for each in indexes if source.key in each)
+    source = record(inventory, source.key) or next(listed, inventory.instructions().get(source.key, source))
     rank = _ranks(inventory, source.surface)
     present = [entry for entry in present if entry.key[0] == source.key[0]] or present
     earlier = [entry for entry in present if rank.get(entry.key, len(rank)) < rank[source.key]]

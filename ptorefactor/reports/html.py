@@ -48,7 +48,7 @@ def _sources(inventory: Inventory, columns: list[str]) -> dict[Key, dict[str, li
     if inventory.rules.headers:
         for backend in inventory.rules.headers.backends:
             for key, place in backends.implemented(inventory, backend).items():
-                cells.get(key, defaultdict(list))[backend].append(_source(inventory, place))
+                cells.get(key, defaultdict(list))[f"{backend} build"].append(_source(inventory, place))
         for path, source in backends.consumers(inventory).items():
             for name, start in source.calls.items():
                 keys = [
@@ -91,7 +91,7 @@ def render(inventory: Inventory, found: list[Finding], title: str) -> str:
         notes[key][surface].append(
             {"rule": finding.rule, "severity": finding.severity, "message": finding.message, "source": place}
         )
-    extra = [*inventory.rules.headers.backends, _USES] if inventory.rules.headers else []
+    extra = [*(f"{each} build" for each in inventory.rules.headers.backends), _USES] if inventory.rules.headers else []
     rows = [
         {
             "name": inventory.qualified(key),
