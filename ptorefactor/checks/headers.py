@@ -134,5 +134,8 @@ def guards(inventory: Inventory) -> Iterator[Finding]:
     for name, places in owners.items():
         for index, place in enumerate(places):
             if rivals := [other for other in places[:index] if clash(place.path, other.path)]:
-                message = f"The guard {name} is also that of {rivals[0].path}, so whichever comes second is skipped. Rename one."
+                message = (
+                    f"The guard {name} is also that of {rivals[0].path}, so whichever comes second is skipped. "
+                    "Rename one."
+                )
                 yield Finding("guard-collision", place, name, message, None, rivals)

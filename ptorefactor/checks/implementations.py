@@ -29,7 +29,10 @@ def dispatch(inventory: Inventory) -> Iterator[Finding]:
             called = [cell for cell in entry.item.cells if cell.text in known]
             if called and not any(_related(inventory, entry.name, cell.text) for cell in entry.item.cells):
                 target = called[0]
-                message = f"{entry.name} calls {target.text}{suffix}, another instruction's implementation. Call {entry.name}{suffix}."
+                message = (
+                    f"{entry.name} calls {target.text}{suffix}, another instruction's implementation. "
+                    f"Call {entry.name}{suffix}."
+                )
                 yield Finding(
                     "dispatch-mismatch",
                     Place(entry.path, target.start),
@@ -94,7 +97,10 @@ def orphans(inventory: Inventory) -> Iterator[Finding]:
             places.setdefault(function, {}).setdefault(place.path, place)
     for function, found in places.items():
         first, *others = found.values()
-        message = f"{function} is defined, but no intrinsic has that name and nothing calls it. Delete it, or declare its intrinsic."
+        message = (
+            f"{function} is defined, but no intrinsic has that name and nothing calls it. Delete it, "
+            "or declare its intrinsic."
+        )
         yield Finding("impl-orphan", first, function, message, function.removesuffix(headers.suffix), others)
 
 
@@ -140,7 +146,10 @@ def _claims(inventory: Inventory, support: Support, row: Entry, evidence: dict[s
     present, absent = ({word.lower() for word in words} for words in (support.present.values(), support.absent))
     name, subject = inventory.name(row.key), inventory.qualified(row.key)
     if over := [column for column, place in evidence.items() if says[column] in present and not place]:
-        message = f"The table says that {subject} is available on {', '.join(over)}, but that build has no implementation of it. Implement it, or correct the row."
+        message = (
+            f"The table says that {subject} is available on {', '.join(over)}, "
+            "but that build has no implementation of it. Implement it, or correct the row."
+        )
         related = [backends.declarations(inventory)[row.key][0].place]
         yield Finding("support-overclaim", row.place, subject, message, name, related, None, over)
     under = {

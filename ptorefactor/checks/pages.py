@@ -145,7 +145,10 @@ def _embeds(inventory: Inventory, surface: str, drawn: dict[str, Entry]) -> Iter
         ):
             continue  # a wrong folder or letter case is a broken link
         if other := next((path for path in shown if path in drawn), None):
-            message = f"The page of {name} shows {posixpath.basename(other)}, the figure of {drawn[other].name}. Show {figure}."
+            message = (
+                f"The page of {name} shows {posixpath.basename(other)}, the figure of {drawn[other].name}. "
+                f"Show {figure}."
+            )
             yield Finding(
                 "figure-mismatch",
                 Place(entry.path, shown[other].start),

@@ -19,7 +19,10 @@ def symlinks(inventory: Inventory) -> Iterator[Finding]:
     for path, target in snapshot.links.items():
         outside = target.startswith("/") or join(posixpath.dirname(path), target).startswith("../")
         if not outside and snapshot.resolve(path) is None:
-            message = f"The symlink {posixpath.basename(path)} points to {target}, which does not exist or loops. Correct or delete it."
+            message = (
+                f"The symlink {posixpath.basename(path)} points to {target}, which does not exist or loops. "
+                "Correct or delete it."
+            )
             yield Finding("symlink-broken", Place(path), posixpath.basename(path), message)
     bare = [path for path in snapshot.paths if "." not in path.rpartition("/")[2] and snapshot.is_file(path)]
     for path, target in inventory.facts.many(Reader(_path_held, str), bare).items():

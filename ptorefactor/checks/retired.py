@@ -29,7 +29,10 @@ def retired_names(inventory: Inventory) -> Iterator[Finding]:
         for entry in inventory.entries(surface) if spec.read == "path" and recorded else ():
             old = next((name for name in recorded if inventory.fold(name) == entry.key[1]), "")
             if old and (old, entry.path) not in left and not globs.matches(entry.path, inventory.rules.rename.exclude):
-                message = f"{posixpath.basename(entry.path)} is named after {old}, which {_fate(recorded[old])}. Move or delete it."
+                message = (
+                    f"{posixpath.basename(entry.path)} is named after {old}, which {_fate(recorded[old])}. "
+                    "Move or delete it."
+                )
                 yield Finding("name-retired", entry.place, f"path {old}", message, old)
 
 

@@ -31,11 +31,17 @@ def lists(inventory: Inventory) -> Iterator[Finding]:
                     )
             elif name not in suite.cases and not _is_buildable(inventory, join(suite.folder, name)):
                 near = suggest(name, suite.cases.keys() - {each.text for each in suite.listed}, 1, 0.8)
-                message = f"{name} is listed, but there is no {name}/{BUILD_FILE} beside the list. Add the test, or remove the entry.{near}"
+                message = (
+                    f"{name} is listed, but there is no {name}/{BUILD_FILE} beside the list. Add the test, "
+                    f"or remove the entry.{near}"
+                )
                 yield Finding("test-list-stale", place, name, message)
         for name in sorted(suite.cases.keys() - first.keys() - suite.disabled):
             main = [item for item in suite.listed if item.fields["list"] == suite.listed[0].fields["list"]]
-            message = f"The test folder {name} is in no list, so it is never built. Add `{name}` here, or comment it out to disable it."
+            message = (
+                f"The test folder {name} is in no list, so it is never built. Add `{name}` here, "
+                "or comment it out to disable it."
+            )
             yield Finding(
                 "test-unlisted",
                 suite.place(main[-1]),
@@ -117,7 +123,10 @@ def unimplemented(inventory: Inventory) -> Iterator[Finding]:
             }
             if calls:
                 names = ", ".join(calls)
-                message = f"{item.text} is listed for {backend}, but calls {names}, which that backend does not implement. Implement it, or comment the entry out."
+                message = (
+                    f"{item.text} is listed for {backend}, but calls {names}, which that backend does not implement. "
+                    "Implement it, or comment the entry out."
+                )
                 yield Finding(
                     "test-unimplemented",
                     suite.place(item),

@@ -28,7 +28,10 @@ def not_run(inventory: Inventory) -> Iterator[Finding]:
             place = Place(script, own[-1].written.start if own else 0)
             for item in {each.text: each for each in suite.listed if each.fields["list"] not in spec.opt_in}.values():
                 if item.text in suite.cases and item.text not in named:
-                    message = f"{item.text} is built in {suite.folder}, but this script never runs it there. Add a line like this one."
+                    message = (
+                        f"{item.text} is built in {suite.folder}, but this script never runs it there. "
+                        "Add a line like this one."
+                    )
                     yield Finding(
                         "test-not-run", place, f"{item.text} in {suite.folder}", message, None, [suite.place(item)]
                     )
@@ -88,7 +91,10 @@ def _filter(run: Run, files: dict[str, gtest.Tests]) -> Iterator[Finding]:
     dead = [pattern for pattern in positive if not any(gtest.selects(pattern, name) for name in names)]
     if dead or not any(gtest.selects(text, name) for name in names):
         pattern = dead[0] if dead else text
-        message = f"The filter {pattern} matches no test of {run.written.text} in {run.suite}, so it passes without running one.{suggest(pattern, names, 1)}"
+        message = (
+            f"The filter {pattern} matches no test of {run.written.text} in {run.suite}, "
+            f"so it passes without running one.{suggest(pattern, names, 1)}"
+        )
         related = [Place(path, each.tests[0].start) for path, each in files.items()]
         yield Finding(
             "test-filter", Place(run.path, run.filter.start), f"{pattern} in {run.suite}", message, None, related

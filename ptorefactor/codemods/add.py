@@ -93,5 +93,8 @@ def _checklist(inventory: Inventory, target: Target, copies: dict[str, str], reg
     files += dict.fromkeys(entry.path for entry in registrations if describes(entry))
     if not files and not registrations:
         raise Refusal(f"{target.old} has nothing to copy.")
-    title = f"These still describe {target.old}'s behaviour. Make them {target.new}'s, then run `ptorefactor check --since HEAD`:"
+    title = (
+        f"These still describe {target.old}'s behaviour. Make them {target.new}'s, "
+        "then run `ptorefactor check --since HEAD`:"
+    )
     return listing(title, (f"[ ] {path}" for path in files), most=len(files))

@@ -137,7 +137,7 @@ class _Judge:
         return _undecided("nothing ties it to the instruction")
 
     def _serves_family(self, uses: list[Occurrence]) -> bool:
-        """The instruction's own files may include a family's helper, which is then named in a path that is not theirs."""
+        """Our own files may include a family's helper, which is then named in a path that is not ours."""
         named = [each.text.path for each in uses if each.text.kind == "name"]
         return bool(named) and all(map(self.evidence.is_kin, named))
 

@@ -103,4 +103,7 @@ def _shifts(inventory: Inventory, doomed: list[Entry]) -> Iterator[str]:
             if item.start > gone[0].start and item.text not in inventory.rules.surfaces[surface].ignore
         ]
         if shifted := len(later) - len(gone) + 1:
-            yield f"Warning: enumerator values shift. {shifted} after {gone[0].item.text} in {inventory.loaded.title(surface)} go down by {len(gone)}."
+            yield (
+                "Warning: enumerator values shift. "
+                f"{shifted} after {gone[0].item.text} in {inventory.loaded.title(surface)} go down by {len(gone)}."
+            )

@@ -41,7 +41,10 @@ def identifiers(snapshot: Snapshot, rewrite: Rewrite, taken: list[Occurrence]) -
                 (each for each in made[use.token] if each.text.language == use.text.language and _is_identifier(each)),
                 None,
             ):
-                yield f"{source.token} would become {use.token}, which {snapshot.where(use.text.path, use.start)} already has"
+                yield (
+                    f"{source.token} would become {use.token}, "
+                    f"which {snapshot.where(use.text.path, use.start)} already has"
+                )
 
     _refuse("the new name collides with an identifier:", collisions())
     _refuse(
@@ -58,7 +61,10 @@ def _merges(snapshot: Snapshot, token: str, uses: list[Occurrence]) -> Iterator[
         other = first.setdefault((scope, use.text.language), use)
         if other.token != use.token and use.text.language in ("cpp", "python"):
             places = [f"{each.token} ({snapshot.where(each.text.path, each.start)})" for each in (other, use)]
-            yield f"{' and '.join(places)} would both be {token}. Give one another spelling with --camel {use.spelled}=..."
+            yield (
+                f"{' and '.join(places)} would both be {token}. "
+                f"Give one another spelling with --camel {use.spelled}=..."
+            )
             return
 
 
@@ -96,7 +102,8 @@ def pasting(scanner: Scanner) -> None:
     target, prefix = scanner.target, scanner.rules.names.prefix
     if scanner.pasting_macros and names.stem(target.new, prefix) in (target.new, ""):
         raise Refusal(
-            f"{', '.join(sorted(scanner.pasting_macros))} builds {target.old} by pasting {prefix} before its argument, so it cannot build {target.new}. "
+            f"{', '.join(sorted(scanner.pasting_macros))} builds {target.old} by pasting {prefix} before its "
+            f"argument, so it cannot build {target.new}. "
             f"Choose a name that starts with {prefix}, or write that use of the macro out by hand first."
         )
 

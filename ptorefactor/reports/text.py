@@ -100,7 +100,10 @@ def refs(found: "Refs", titles: dict[str, str]) -> Iterator[str]:
             place = f"{each.path}:{each.line}" if each.kind == "content" else f"{each.path} ({each.kind})"
             role = "undecided" if each.undecided else each.role
             yield f"  {style(f'{role:<12}', fg='cyan')} {plain(place)}: {plain(each.text[:160])}"
-    yield f"{count(len(found.refs), 'occurrence')} of {found.name} in {count(len({each.path for each in found.refs}), 'path')}."
+    yield (
+        f"{count(len(found.refs), 'occurrence')} of {found.name} in "
+        f"{count(len({each.path for each in found.refs}), 'path')}."
+    )
     if found.absent:
         yield style("Absent from: ", fg="yellow") + ", ".join(titles[each] for each in found.absent)
 

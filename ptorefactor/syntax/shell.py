@@ -8,7 +8,11 @@ _REST = re.compile(rb"""(?:[^\n\\`;|&#'"]|\\\r?\n|\\.|'[^'\n]*'|"[^"\n]*")*+""")
 _WORD = re.compile(rb"""(?:[^\s\\'"]|\\[^\r\n]|'[^'\n]*'|"[^"\n]*")+""")
 _PLAIN_LEAD = re.compile(rb"[\s#]*(?:\w+=\S*\s+)*(?:\S*python\S*\s+)?[\w./${}\"-]*")
 _TAIL = re.compile(rb"((?:\|[^\n;{#\\]*)?)(?:#[^\n]*)?(?:\n|\Z)")
-_EMPTY_BRANCH = rb"(?m)^([ \t]*)(.*\b(?:then|do|else)[ \t]*(?:#.*)?(\r?\n))((?:[ \t]*(?:#.*)?\r?\n)*)([ \t]*(fi|done|else|elif)\b(.*\n?))"
+_EMPTY_BRANCH = (
+    rb"(?m)^([ \t]*)(.*\b(?:then|do|else)[ \t]*(?:#.*)?(\r?\n))"  # the line that opens it
+    rb"((?:[ \t]*(?:#.*)?\r?\n)*)"  # comments
+    rb"([ \t]*(fi|done|else|elif)\b(.*\n?))"
+)
 
 
 def invocations(data: bytes, programs: list[str]) -> list[Item]:

@@ -1,0 +1,31 @@
+# Each target sets up .venv for itself. It needs only Python 3.11 or later, git and make.
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+
+.PHONY: demo test lint docs bench
+
+demo: .venv/product
+	PATH="$(BIN):$$PATH" sh examples/demo.sh
+
+test: .venv/dev
+	"$(BIN)/python" -m pytest -n auto --dist loadgroup
+
+lint: .venv/dev
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+
+docs: .venv/product
+	"$(BIN)/ptorefactor" explain --all > docs/rules.md
+
+bench: .venv/bench
+	PATH="$(BIN):$$PATH" python benchmarks/run.py "$(UPSTREAM)"
+
+.venv/product: pyproject.toml
+	$(PYTHON) -m venv .venv
+	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+.venv/dev .venv/bench: .venv/product
+	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check --editable '.[$(@F)]'
+	touch $@
