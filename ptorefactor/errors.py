@@ -1,4 +1,4 @@
-"""The failures that users see as a message, never as a traceback."""
+"""The failures that users see as a message, never as a traceback, and the wording that messages share."""
 
 from collections.abc import Iterable
 
@@ -29,3 +29,7 @@ def listing(title: str, lines: Iterable[str], most: int = 20) -> str:
     found = list(lines)
     rest = [f"and {len(found) - most} more"] if len(found) > most else []
     return "\n  ".join([title, *found[:most], *rest])
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -60,7 +60,7 @@ class Git:
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
         result = _run(self.root, self._environment, arguments, stdin)
         if result.returncode:
-            raise Refusal(f"git {arguments[0]} failed: {os.fsdecode(result.stderr).strip()}")
+            raise Refusal(f"git failed: {os.fsdecode(result.stderr).strip()}")
         return result.stdout
 
     def ask(self, *arguments: str) -> str | None:

@@ -5,12 +5,16 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-_PARTS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")"}
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 def _translate(glob: str) -> str:
-    parts = _PARTS | {",": "|"} if "{" in glob else _PARTS
-    return "".join(parts.get(piece) or re.escape(piece) for piece in re.findall(r"\*\*/?|.", glob))
+    return "".join(
+        f"(?:{'|'.join(map(_translate, piece[1:-1].split(',')))})"
+        if piece.endswith("}") and len(piece) > 1
+        else _WILDCARDS.get(piece) or re.escape(piece)
+        for piece in re.findall(r"\{[^{}]*\}|\*\*/?|.", glob)
+    )
 
 
 @cache

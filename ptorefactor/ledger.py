@@ -3,17 +3,19 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from ptorefactor.cache import Cache
 from ptorefactor.rules.load import STATE, stored
 from ptorefactor.snapshot import Snapshot
+from ptorefactor.syntax.base import portable
 
 PATH = f"{STATE}/renames.yaml"
 _COMMENT = "Written by ptorefactor. Commit it: revert, migrate and check read it."
+Name = Annotated[str, Meta(pattern=r"\A(?:_*[A-Za-z0-9][A-Za-z0-9_.-]*)?\Z")]
 
 
 class Hunk(Struct, forbid_unknown_fields=True):
@@ -31,8 +33,8 @@ class Record(Struct, forbid_unknown_fields=True, omit_defaults=True):
     """
 
     step: int  # pairs that were applied together share a step
-    old: str = ""
-    new: str = ""
+    old: Name = ""
+    new: Name = ""
     namespace: str = ""  # set when a namesake in another namespace kept the old name
     symbol: bool = False
     spellings: dict[str, str] = {}
@@ -97,10 +99,15 @@ class Ledger:
         for step in sorted({each.step for each in self.records}):
             records = [each for each in self.records if each.step == step and not each.symbol]
             moves = {each.old: each.new for each in records if each.old and not (each.namespace and ignore_namesakes)}
-            found = {old: moves.get(new, new) for old, new in found.items()} | moves
+            found = {old: moves.get(new, new) for old, new in found.items()}
+            found |= {old: new for old, new in moves.items() if old.upper() != new.upper()}
             for record in records:
                 found.pop(record.new, None)
         return found
+
+    def leaves(self, old: str, path: str) -> bool:
+        """Whether a file was knowingly left with an old name."""
+        return any(each.old == old and portable(path) in each.left for each in self.records)
 
     def original(self, known: Iterable[str]) -> Callable[[str], str]:
         """A function that writes a text as it read before every rename."""

@@ -1,5 +1,6 @@
 """The only writer of the user's files: journal, apply, undo."""
 
+import errno
 import fcntl
 import os
 import stat
@@ -64,8 +65,10 @@ def _remove(root: Path, path: str) -> None:
             (root / folder).rmdir()
         except FileNotFoundError:
             continue
-        except OSError:
-            break
+        except OSError as error:
+            if error.errno in (errno.ENOTEMPTY, errno.EEXIST, errno.ENOTDIR, errno.EBUSY):
+                break
+            raise
 
 
 def _index(git: Git, paths: set[str]) -> dict[str, Staged]:
@@ -88,7 +91,8 @@ def _stage(git: Git, wanted: dict[str, Staged | None]) -> None:
     lines += [f"{each.mode} {each.id}\t{path}\0" for path, each in real.items()]
     git.run("update-index", "-z", "--index-info", stdin=os.fsencode("".join(lines)))
     if new := [path for path, each in wanted.items() if each and each.promised]:
-        git.run("add", "-N", "-f", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=os.fsencode("\0".join(new)))
+        promise = ("-c", "core.sparseCheckout=false", "add", "-N", "-f")  # wherever the file lies
+        git.run(*promise, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=os.fsencode("\0".join(new)))
 
 
 def _new_state(change: Change, old: State | None) -> State:

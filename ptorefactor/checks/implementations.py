@@ -50,7 +50,6 @@ def missing(inventory: Inventory) -> Iterator[Finding]:
         return
     # One that is written but never included is reported as an unreachable header.
     written = {each.name for source in backends.library(inventory).values() for each in source.definitions}
-    written.update(name for build in builds for name in build.defined)
     for key, overloads in backends.declarations(inventory).items():
         calls = {
             cell.text + suffix: Place(entry.path, cell.start)
@@ -58,7 +57,7 @@ def missing(inventory: Inventory) -> Iterator[Finding]:
             for cell in entry.item.cells
         }
         for function, place in calls.items():
-            if not any(build.behind(function) in written for build in builds):
+            if not any(build.bodies(function) or build.behind(function) in written for build in builds):
                 name = overloads[0].name
                 message = f"{name} calls {function}, which no backend defines. Implement it, or remove the intrinsic."
                 yield Finding("impl-missing", place, inventory.qualified(key, function), message, name)

@@ -54,6 +54,8 @@ def links(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
 
 
 def _missing(inventory: Inventory, page: str, link: markdown.Link, target: str) -> Iterator[Finding]:
+    if documents.is_on_unknown_site(inventory, page):
+        return
     site = documents.site(inventory)
     if site and target.startswith(site.folder + "/"):
         path = target.removeprefix(site.folder + "/")  # on the site, the repository's files appear under this folder

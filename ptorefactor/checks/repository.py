@@ -8,7 +8,7 @@ from ptorefactor import globs
 from ptorefactor.checks.registry import check
 from ptorefactor.facts import Reader
 from ptorefactor.findings import Finding, Place
-from ptorefactor.inventory import placement
+from ptorefactor.inventory import placement, suites
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.snapshot import join
 
@@ -74,21 +74,17 @@ def empty_surface(inventory: Inventory, surface: str) -> Iterator[Finding]:
 
 @check("surface-empty")
 def starting_points(inventory: Inventory) -> Iterator[Finding]:
-    snapshot, rules = inventory.snapshot, inventory.rules
-    needed = [*([rules.headers.entry] if rules.headers else []), *(rules.tests.must_run if rules.tests else [])]
-    for path in needed:
-        if not snapshot.is_file(path):
-            yield Finding(
-                "surface-empty",
-                Place(path),
-                posixpath.basename(path),
-                f"{path} is missing, so what depends on it cannot be checked.",
-            )
-        elif (
-            rules.tests
-            and path in rules.tests.must_run
-            and not placement.entries_of_file(inventory, rules.tests.runs, path)
-        ):
-            yield Finding(
-                "surface-empty", Place(path), posixpath.basename(path), "No command that runs a test can be found here."
-            )
+    headers, tests = inventory.rules.headers, inventory.rules.tests
+    for path in [*([headers.entry] if headers else []), *(tests.must_run if tests else [])]:
+        if not inventory.snapshot.is_file(path):
+            message = f"{path} is missing, so what depends on it cannot be checked."
+            yield Finding("surface-empty", Place(path), posixpath.basename(path), message)
+
+
+@check("surface-empty", needs="tests")
+def idle_scripts(inventory: Inventory) -> Iterator[Finding]:
+    tests = suites.tests_of(inventory)
+    for path in filter(inventory.snapshot.is_file, tests.must_run):
+        if not placement.entries_of_file(inventory, tests.runs, path) and path not in inventory.facts.trace.failures:
+            message = "No command that runs a test can be found here."
+            yield Finding("surface-empty", Place(path), posixpath.basename(path), message)

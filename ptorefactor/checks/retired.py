@@ -13,22 +13,23 @@ from ptorefactor.syntax import cpp
 
 @check("name-retired")
 def retired_names(inventory: Inventory) -> Iterator[Finding]:
-    recorded = inventory.ledger.retired()
-    tabled = {old: new for old, new in legacy.successors(inventory).items() if old not in recorded}
-    left = {(record.old, path) for record in inventory.ledger.records for path in record.left}
-    if not recorded and not tabled:
+    recorded, retired = inventory.ledger.retired(), legacy.retired(inventory)
+    if not retired:
         return
     # Prose may speak of a name that only the table knows to be old; code may not.
     paths = [path for path in public.searched(inventory) if recorded or path.endswith(cpp.SUFFIXES)]
-    for path, uses in public.uses(inventory, paths, public.vocabulary(inventory, recorded | tabled)).items():
+    for path, uses in public.uses(inventory, paths, public.vocabulary(inventory, retired)).items():
         for old in dict.fromkeys(use.old for use in uses):
             found = [use for use in uses if use.old == old]
-            if (old, path) not in left and (old in recorded or path.endswith(cpp.SUFFIXES)):
-                yield _finding(path, old, (recorded | tabled)[old], found)
+            if not inventory.ledger.leaves(old, path) and (old in recorded or path.endswith(cpp.SUFFIXES)):
+                yield _finding(path, old, retired[old], found)
     for surface, spec in inventory.rules.surfaces.items():
         for entry in inventory.entries(surface) if spec.read == "path" and recorded else ():
             old = next((name for name in recorded if inventory.fold(name) == entry.key[1]), "")
-            if old and (old, entry.path) not in left and not globs.matches(entry.path, inventory.rules.rename.exclude):
+            is_stray = (
+                old and entry.key not in inventory.instructions() and not inventory.ledger.leaves(old, entry.path)
+            )
+            if is_stray and not globs.matches(entry.path, inventory.rules.rename.exclude):
                 message = (
                     f"{posixpath.basename(entry.path)} is named after {old}, which {_fate(recorded[old])}. "
                     "Move or delete it."

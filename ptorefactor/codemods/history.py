@@ -69,7 +69,7 @@ def _drop(data: bytes, mention: Mention, all_mentions: list[Mention], joiner: st
     start, end = line_span(data, mention.unit[0])
     clauses = [each for each in all_mentions if start <= each.unit[0] < end]
     if mention.cells or all(each.old.text == each.new.text for each in clauses):
-        return Edit(start, end, b"")
+        return entries.deletion(data, (start, start + len(data[start:end].rstrip())))
     index = clauses.index(mention)
     earlier, later = (clauses[index - 1], mention) if index else (mention, clauses[1])
     if not re.fullmatch(joiner.encode(), data[earlier.unit[1] : later.unit[0]]):

@@ -7,7 +7,7 @@ from importlib import metadata
 
 from ptorefactor import baseline, findings
 from ptorefactor.codemods import entries
-from ptorefactor.errors import Refusal, Unreadable
+from ptorefactor.errors import Refusal, Unreadable, count
 from ptorefactor.findings import Edit, Finding
 from ptorefactor.plan import Draft, Plan, spliced
 from ptorefactor.snapshot import Snapshot
@@ -29,7 +29,9 @@ _LOCAL_HOOK = [
 def accept(snapshot: Snapshot, found: Iterable[Finding], kept: Iterable[findings.Known] = ()) -> Plan:
     accepted = [*map(findings.known, found), *kept]
     changes = Draft(snapshot, {baseline.PATH: baseline.dump(accepted)}).changes()
-    return Plan("check --update-baseline", changes, notes=[f"{baseline.PATH} accepts {len(accepted)} findings."])
+    return Plan(
+        "check --update-baseline", changes, notes=[f"{baseline.PATH} accepts {count(len(accepted), 'finding')}."]
+    )
 
 
 def installed_from() -> tuple[str, str] | None:
@@ -74,6 +76,8 @@ def _with_hook(config: bytes, source: tuple[str, str] | None) -> bytes:
         return _with_hook(
             config + (ending if config and not config.endswith(b"\n") else b"") + b"repos:" + ending, source
         )
+    if repos.kind == "map" or repos.text:
+        raise Unreadable("it has no `repos` list", repos.start)
     hooks = [hook.get("id") for repo in repos.children if (listed := repo.get("hooks")) for hook in listed.children]
     if any(each and each.text in (_HOOK, f"{_HOOK}-all") for each in hooks):
         return config

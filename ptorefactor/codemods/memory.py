@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from ptorefactor.codemods.occurrences import Occurrence
 from ptorefactor.ledger import Record
-from ptorefactor.syntax.base import decode, line_at
+from ptorefactor.syntax.base import decode, line_at, portable
 
 _ANOTHER_NAMES = ("inside", "longer")
 _DOTTED_BEFORE = re.compile(rb"(?:\w+[.-])*\Z")
@@ -74,7 +74,7 @@ def recall(record: Record, found: list[Occurrence]) -> Iterator[Occurrence]:
     tokens = set(record.tokens)
     queues = {(path, line): olds[::-1] for path, lines in record.lines.items() for line, olds in lines.items()}
     for use in _recalled(found, tokens):
-        path, word = use.text.path, _word(use)
+        path, word = portable(use.text.path), _word(use)
         queue = queues.get((path, _line(use))) if path in record.lines else None
         old = queue.pop() if queue else record.files.get(path, {}).get(word) or record.words.get(word)
         use.replacement = old or record.spellings.get(use.spelled) or use.replacement

@@ -15,18 +15,17 @@ from ptorefactor.snapshot import Snapshot, line_and_column
 def migrate(upstream: Inventory, consumer: Snapshot, cache: Cache) -> Plan:
     """Only public spellings change: the consumer's own identifiers are its own."""
     local = upstream if consumer is upstream.snapshot else Inventory(consumer, upstream.loaded, cache)
-    successors = legacy.successors(upstream) | upstream.ledger.retired()
+    successors = legacy.retired(upstream)
     plan = Plan("migrate", notes=list(_reused(upstream, successors)))
     if not successors:
         return plan
     found = public.uses(local, _paths(upstream, local, successors, plan), public.vocabulary(upstream, successors))
-    left = {(record.old, path) for record in local.ledger.records for path in record.left}
     declared = {use.old: path for path, uses in found.items() for use in uses if use.form == "declared"}
     own_files = {path.rpartition("/")[2].encode(errors="replace") for path in consumer.paths}
     contents = {}
     for path, uses in found.items():
         data, edits = consumer.read(path), []
-        for use in (each for each in uses if (each.old, path) not in left):
+        for use in (each for each in uses if not local.ledger.leaves(each.old, path)):
             file_name = re.compile(rb"\w+\.\w+").match(data, use.start)
             if use.form == "name" and file_name and file_name[0] in own_files:
                 continue

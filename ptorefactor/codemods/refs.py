@@ -36,7 +36,7 @@ def refs(inventory: Inventory, name: str, symbol: bool = False, all_namespaces: 
         (use for use in match.found if use.verdict != "keep"),
         key=lambda use: (use.text.path, use.text.kind != "name", use.start),
     )
-    if symbol:
+    if target.mode == "symbol":
         paths = {use.text.path for use in uses}
         found = [
             each

@@ -140,6 +140,7 @@ def _respell(
                 f"{each.scanner.target.old} is written nowhere in the repository, or nowhere that may change."
             )
         verify.pasting(each.scanner)
+        verify.readable(inventory, corpus, each.scanner.target)
     known = inventory.known_names()
     taken = [use for each in wanted for use in matcher.scan(inventory, corpus, _future(each), known).found]
     # What a revert brings back stood beside those names before.

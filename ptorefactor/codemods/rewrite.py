@@ -25,6 +25,8 @@ def replacement(use: Occurrence, target: Target, prefix: str) -> str:
         return names.respell(use.spelled, "_".join(names.words(old)), "_".join(names.words(new)), camel, "")
     if use.shape in ("stem", "pasted"):
         lead = len(new) - len(names.stem(new, prefix))
+        if use.stem and use.stem.when == "path" and use.spelled.istitle():
+            return new[lead:].capitalize()
         return names.respell(
             use.spelled, names.stem(old, prefix), new[lead:], camel[lead:][:1].upper() + camel[lead + 1 :], ""
         )

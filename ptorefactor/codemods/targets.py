@@ -32,7 +32,8 @@ def lookup(inventory: Inventory, written: str, all_namespaces: bool) -> list[Key
 
 
 def find(inventory: Inventory, written: str, symbol: bool, all_namespaces: bool) -> Target:
-    if symbol:
+    # Where spellings are exact, another spelling of a known name is another name, and must stay.
+    if symbol and not (inventory.rules.names.spellings == "exact" and written in inventory.known_names()):
         if not re.fullmatch(r"_*[A-Za-z0-9][\w-]*", written, re.ASCII):
             raise Refusal(f"{written!r} is not an identifier or a word.")
         return Target(written, mode="symbol")
@@ -60,8 +61,8 @@ def pairs(inventory: Inventory, given: Sequence[tuple[str, str]], symbol: bool, 
     for old, new in given:
         target = find(inventory, old, symbol, all_namespaces)
         target.new = new.rpartition("::")[2] if "::" in old else new
-        require_valid(inventory, target.new, symbol)
-        if symbol and any(key[1] == inventory.fold(old) for key in inventory.instructions()):
+        require_valid(inventory, target.new, target.mode == "symbol")
+        if target.mode == "symbol" and any(key[1] == inventory.fold(old) for key in inventory.instructions()):
             raise Refusal(f"{old} is an instruction. Rename it without --symbol.")
         if target.mode == "name" and target.old.upper() == target.new.upper():
             target.old, target.mode = old.rpartition("::")[2], "case"

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ptorefactor import names
+from ptorefactor.codemods.corpus import Corpus
 from ptorefactor.codemods.occurrences import Occurrence, Scanner, Target
 from ptorefactor.codemods.rewrite import Rewrite
 from ptorefactor.errors import Refusal, listing
@@ -24,6 +25,11 @@ def _is_identifier(use: Occurrence) -> bool:
     return use.text.language in ("cmake", "other") and use.token.isidentifier()
 
 
+def _kind(use: Occurrence) -> str:
+    """Identifiers can collide only within one language."""
+    return posixpath.splitext(use.text.path)[1] if use.text.language == "other" else use.text.language
+
+
 def identifiers(snapshot: Snapshot, rewrite: Rewrite, taken: list[Occurrence]) -> None:
     """`taken` holds the new names' occurrences in today's tree."""
     made: defaultdict[str, list[Occurrence]] = defaultdict(list)
@@ -32,19 +38,10 @@ def identifiers(snapshot: Snapshot, rewrite: Rewrite, taken: list[Occurrence]) -
     leaving = {(use.text, use.token_start) for uses in made.values() for use in uses}
 
     def collisions() -> Iterator[str]:
-        for use in {
-            each.token + each.text.language: each
-            for each in taken
-            if each.token in made and (each.text, each.token_start) not in leaving and _is_identifier(each)
-        }.values():
-            if source := next(
-                (each for each in made[use.token] if each.text.language == use.text.language and _is_identifier(each)),
-                None,
-            ):
-                yield (
-                    f"{source.token} would become {use.token}, "
-                    f"which {snapshot.where(use.text.path, use.start)} already has"
-                )
+        staying = (each for each in taken if each.token in made and (each.text, each.token_start) not in leaving)
+        for (token, kind), use in {(each.token, _kind(each)): each for each in staying if _is_identifier(each)}.items():
+            if source := next((each for each in made[token] if _kind(each) == kind and _is_identifier(each)), None):
+                yield f"{source.token} would become {token}, which {snapshot.where(use.text.path, use.start)} already has"
 
     _refuse("the new name collides with an identifier:", collisions())
     _refuse(
@@ -96,6 +93,14 @@ def copies(snapshot: Snapshot, made: dict[str, str]) -> None:
 def symlinks(before: Snapshot, after: Draft, moves: dict[str, str]) -> None:
     broken = (path for path in before.links if before.resolve(path) and not after.resolve(moves.get(path, path)))
     _refuse("these symlinks would point at nothing:", broken)
+
+
+def readable(inventory: Inventory, corpus: Corpus, target: Target) -> None:
+    """A surface that cannot be edited would go on naming the old instruction and its files."""
+    wide = list(corpus.in_utf16(target.old.lower().encode()))
+    surfaces = [name for name, spec in inventory.rules.surfaces.items() if spec.read != "path"] if wide else []
+    found = (path for surface in surfaces for path in inventory.among(surface, wide))
+    _refuse(f"these files register {target.old}, but are UTF-16. Save them as UTF-8:", found)
 
 
 def pasting(scanner: Scanner) -> None:

@@ -88,6 +88,7 @@ class Build:
         self.failures: dict[str, Failure] = {}
         self.complete = True
         self._defining: dict[str, bool] = {}
+        self._aliases: dict[str, Place] = {}
         if self._headers.entry in self._sources:
             self._enter(self._headers.entry, 0)
         for path in self.live:
@@ -141,7 +142,9 @@ class Build:
             if target := self._includes.resolve(path, directive):
                 self._enter(target, depth + 1)
         elif directive.kind == "define":
-            self.macros[macros.name_of(directive.text)] = directive.text
+            self.macros[name := macros.name_of(directive.text)] = directive.text
+            if name.endswith(self._headers.suffix):
+                self._aliases[name] = Place(path, directive.start)
         elif directive.kind == "undef" and self._headers.suffix not in self.macros.get(directive.text, ""):
             self.macros.pop(directive.text, None)  # those that define implementations are expanded at the end
 
@@ -176,6 +179,13 @@ class Build:
             function = "".join(macros.parse(self.macros[function])[2])
         return function
 
+    def bodies(self, function: str) -> list[tuple[Place, bool]]:
+        """Where a function is defined, and whether as a stub. An alias for an ordinary function is taken on trust."""
+        real = self.behind(function)
+        if function in self._aliases and not real.endswith(self._headers.suffix):
+            return [(self._aliases[function], False)]
+        return self.defined.get(real, [])
+
 
 @shared
 def builds(inventory: Inventory, backend: str) -> list[Build]:
@@ -194,7 +204,8 @@ def is_wired(inventory: Inventory, backend: str) -> bool:
     """Whether the backend's builds reach a header of its own, and could read all that they reach."""
     own = globs.pattern(headers_of(inventory).backends[backend].folders or ["**"]).fullmatch
     found = builds(inventory, backend)
-    return any(own(path) for build in found for path in build.live) and all(build.complete for build in found)
+    is_read = inventory.whole(headers_of(inventory).api) and all(build.complete for build in found)
+    return is_read and any(own(path) for build in found for path in build.live)
 
 
 @shared
@@ -222,7 +233,7 @@ def implemented(inventory: Inventory, backend: str) -> dict[Key, Place]:
             ]
             if live and not any(each.item.cells for each in live):
                 wanted = [live[0].name + suffix]  # it forwards to another intrinsic, which calls this
-            places = [place for name in wanted for place, stub in build.defined.get(build.behind(name), ()) if not stub]
+            places = [place for name in wanted for place, stub in build.bodies(name) if not stub]
             if namesakes[key[1]] > 1:
                 places = [place for place in places if inventory.namespace_of(place.path) == key[0]]
             if places:

@@ -1,8 +1,9 @@
 """Markdown pages, where their links lead, and what the documentation site publishes."""
 
+import os
 import posixpath
 import re
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_to_bytes
 
 from ptorefactor import globs
 from ptorefactor.facts import Reader
@@ -47,7 +48,7 @@ def destination(page: str, target: str) -> tuple[str, str] | None:
     if not target or _EXTERNAL.match(target):
         return None
     path, _, anchor = target.partition("#")
-    path = unquote(path.partition("?")[0])
+    path = os.fsdecode(unquote_to_bytes(path.partition("?")[0]))
     if path.startswith("/"):
         return posixpath.normpath(path.lstrip("/")), unquote(anchor)
     return join(page.rpartition("/")[0], path) if path else page, unquote(anchor)
@@ -96,3 +97,11 @@ class Site:
 def site(inventory: Inventory) -> Site | None:
     configs = inventory.files(inventory.rules.site.nav) if inventory.rules.site else []
     return Site(inventory, configs[0]) if configs else None
+
+
+def is_on_unknown_site(inventory: Inventory, page: str) -> bool:
+    """Whether a page lies beside a site configuration that cannot be read, so that its links could mean anything."""
+    spec = inventory.rules.site
+    if not spec or inventory.whole(spec.nav):
+        return False
+    return page.startswith(tuple(f"{posixpath.dirname(each)}/" for each in inventory.rules.surfaces[spec.nav].files))

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ptorefactor import globs
 from ptorefactor.facts import Reader
-from ptorefactor.inventory.core import Inventory
+from ptorefactor.inventory.core import Inventory, shared
 from ptorefactor.rules.schema import Legacy
 from ptorefactor.syntax import markdown
 from ptorefactor.syntax.base import Span, decode, line_span
@@ -22,9 +22,10 @@ class Mention(Struct, array_like=True):
     cells: list[Span]  # empty for a clause
 
 
-def _name(cell: Span) -> Span:
-    word = re.search(r"\w+", cell.text)
-    return Span(word[0], cell.start + word.start()) if word else Span("", cell.start)
+def _name(cell: Span) -> Span | None:
+    """The name that a cell holds, in any markup. A cell that says something else, such as N/A, holds none."""
+    word = re.match(r"[`*\[]*([A-Za-z]\w*)(?:$|[`*\](])", cell.text, re.ASCII)
+    return word and Span(word[1], cell.start + word.start(1))
 
 
 def _says(text: bytes, phrases: list[str]) -> bool:
@@ -34,8 +35,9 @@ def _says(text: bytes, phrases: list[str]) -> bool:
 
 def _rows(data: bytes, headers: list[str]) -> Iterator[Mention]:
     for cells, titles, unit in markdown.rows(data) if _says(data, headers) else ():
-        if len(titles) > 1 and _says(titles[0].encode(), headers):
-            yield Mention(_name(cells[0]), _name(cells[1]), unit, cells)
+        is_legacy = len(titles) > 1 and _says(titles[0].encode(), headers)
+        if is_legacy and (old := _name(cells[0])) and (new := _name(cells[1])):
+            yield Mention(old, new, unit, cells)
 
 
 def _clauses(data: bytes, sentences: list[str], clause: str) -> Iterator[Mention]:
@@ -60,7 +62,13 @@ def mentions_in(inventory: Inventory, paths: list[str]) -> dict[str, list[Mentio
     return {path: each for path, each in found.items() if each}
 
 
-def successors(inventory: Inventory) -> dict[str, str]:
+@shared
+def retired(inventory: Inventory) -> dict[str, str]:
+    """Each name that the tables or the ledger put out of use, with its successor, or "" if it was removed."""
+    return _successors(inventory) | inventory.ledger.retired()
+
+
+def _successors(inventory: Inventory) -> dict[str, str]:
     """Each legacy name in the tables, with the end of its chain of renames. A name that is in use again is left out."""
     spec = inventory.rules.rename.legacy
     tables = mentions_in(inventory, inventory.snapshot.files(spec.files) if spec else [])
@@ -70,6 +78,6 @@ def successors(inventory: Inventory) -> dict[str, str]:
     for old, new in steps.items():
         for _ in steps:
             new = new if new in known else steps.get(new, new)
-        if old not in known and new in known:
+        if old not in known and new in known and re.fullmatch(inventory.rules.names.valid, old):
             found[old] = new
     return found

@@ -86,6 +86,7 @@ def find(data: bytes, known: Vocabulary, language: str) -> list[Use]:
         for old in present
         for match in names.finder(old).finditer(lower)
         for use in _use(data, old, match.start(), match.end(), known)
+        if use.replacement.encode() != data[use.start : use.end]  # two names may share a spelling
     ]
     longest = {use.start: use for use in sorted(found, key=lambda use: (use.start, use.end))}
     if language == "svg":  # a piece of a longer label is no name

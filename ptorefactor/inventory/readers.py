@@ -1,11 +1,8 @@
 """Turns one file into the items of one surface."""
 
-import re
-
-from ptorefactor.errors import Unreadable
 from ptorefactor.facts import Reader
 from ptorefactor.rules.schema import Rules, Surface
-from ptorefactor.syntax.base import Item
+from ptorefactor.syntax.base import Item, refuse_conflict
 
 
 def items_of(surface: Surface, rules: Rules) -> Reader[list[Item]]:
@@ -25,8 +22,7 @@ def _read(data: bytes, kind: str, strict: bool, arguments: list) -> list[Item]: 
     from ptorefactor.syntax import cmake, cpp_tree, markdown, pattern, shell
     from ptorefactor.syntax import data as structured
 
-    if b"\n>>>>>>> " in data and (conflict := re.search(rb"(?m)^<{7} ", data)):
-        raise Unreadable("it holds merge conflict markers", conflict.start())
+    refuse_conflict(data)
     read = {
         "pattern": pattern.matches,
         "records": structured.records,

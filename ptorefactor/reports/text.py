@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from click import style
 
+from ptorefactor.errors import count
 from ptorefactor.findings import Finding, Place
 from ptorefactor.rules.schema import RuleText
 
@@ -23,10 +24,6 @@ _CONTROL = re.compile(r"[\0-\x08\n-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 def plain(text: str) -> str:
     """Text from the repository must not move the cursor, or start a line of its own."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _place(place: Place) -> str:

@@ -28,9 +28,12 @@ def _plain(name: str, document: bytes) -> Any:
     try:
         if len(document) > LARGEST_FILE:
             raise Unreadable(f"it is larger than the limit of {LARGEST_FILE >> 20} MiB")
-        return data.load(document)
+        value = data.load(document)
     except Unreadable as error:
         raise Refusal(f"{name}:{line_and_column(document, error.offset)[0]}: {error}.") from None
+    if isinstance(value, dict) and isinstance(version := value.get("format"), int) and version > 1:
+        raise Refusal(f"{name} has format {version}, which is for a newer version. Upgrade ptorefactor.")
+    return value
 
 
 def _refusal(name: str, document: bytes, mistake: tuple[tuple[str | int, ...], str]) -> Refusal:
@@ -46,8 +49,6 @@ def stored(name: str, document: bytes, shape: type[T]) -> T:
     from ptorefactor.rules import validate
 
     value = _plain(name, document)
-    if isinstance(value, dict) and isinstance(version := value.get("format"), int) and version > 1:
-        raise Refusal(f"{name} has format {version}, which a newer ptorefactor wrote. Upgrade ptorefactor.")
     try:
         return msgspec.convert(value, shape)
     except msgspec.ValidationError as error:

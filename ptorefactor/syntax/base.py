@@ -30,6 +30,11 @@ def decode(data: bytes) -> str:
     return data.decode(errors="replace")
 
 
+def portable(path: str) -> str:
+    """A path as it is stored in a text file. Bytes that are not UTF-8 are spelled out."""
+    return path.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
 def clean(data: bytes) -> bytes:
     """Valid UTF-8 with no leading BOM, at the same offsets."""
     if b"\0" in data:
@@ -37,6 +42,11 @@ def clean(data: bytes) -> bytes:
     if data.startswith(BOM_UTF8):
         data = b"\n\n\n" + data[3:]
     return data if data.isascii() else data.decode(errors="surrogateescape").encode(errors="replace")
+
+
+def refuse_conflict(data: bytes) -> None:
+    if b"\n>>>>>>> " in data and (conflict := re.search(rb"(?m)^<{7} ", data)):
+        raise Unreadable("it holds merge conflict markers", conflict.start())
 
 
 def spaces(match: re.Match[bytes]) -> bytes:

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from ptorefactor.errors import Unreadable
-from ptorefactor.syntax.base import DEEPEST, Item, Span, clean
+from ptorefactor.syntax.base import DEEPEST, Item, Span, clean, portable, refuse_conflict
 
 
 class Node(Struct):
@@ -124,20 +124,41 @@ def settings(data: bytes) -> dict[str, str]:
     return {key.text: value.text for key, value in parse(data).pairs() if value.kind == "scalar"}
 
 
+def _refuse_repeated_keys(node: Node) -> None:
+    """The loader would keep the last one, and drop the rest without a word."""
+    seen = set()
+    for key, _ in node.pairs():
+        if key.text and key.text in seen:
+            raise Unreadable(f"the key `{key.text}` is repeated", key.start)
+        seen.add(key.text)
+    for child in node.children:
+        _refuse_repeated_keys(child)
+
+
 def load(data: bytes) -> object:
     """Plain Python values, for this program's own files."""
     import yaml
 
-    parse(data)  # refuses what nests too deep for the loader
+    refuse_conflict(data)
+    _refuse_repeated_keys(parse(data))  # parsing also refuses what nests too deep for the loader
     try:
         return yaml.load(clean(data), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     except (yaml.YAMLError, ValueError) as error:
         raise Unreadable(f"it is not valid YAML: {getattr(error, 'problem', error)}") from None
 
 
+def _portable(value: object) -> object:
+    if isinstance(value, dict):
+        return {_portable(key): _portable(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_portable, value))
+    return portable(value) if isinstance(value, str) else value
+
+
 def dump(value: object, comment: str) -> bytes:
     import yaml
 
     dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-    text = yaml.dump(value, Dumper=dumper, sort_keys=False, allow_unicode=True, default_flow_style=None, width=100_000)
+    style: dict[str, Any] = {"sort_keys": False, "allow_unicode": True, "default_flow_style": None, "width": 100_000}
+    text = yaml.dump(_portable(value), Dumper=dumper, **style)
     return f"# {comment}\n{text}".encode()

@@ -71,7 +71,7 @@ class _Expander:
     def expand(self, text: list[str], active: frozenset[str], depth: int) -> list[str]:
         self.budget -= len(text) + 1
         if self.budget < 0 or depth > DEEPEST:
-            raise Unreadable(f"its macros nest deeper than {DEEPEST} or expand beyond {_MOST_TOKENS} tokens")
+            raise Unreadable(f"its macros pass the limit of {DEEPEST} levels or {_MOST_TOKENS} tokens")
         result, position = [], 0
         while position < len(text):
             name = text[position]
@@ -143,7 +143,7 @@ def _expression(pending: list[str], weakest: int, depth: int) -> int:
 
 def _operand(pending: list[str], depth: int) -> int:
     if depth > DEEPEST:
-        raise Unreadable(f"a condition nests deeper than {DEEPEST}")
+        raise Unreadable(f"a condition nests deeper than the limit of {DEEPEST}")
     token = pending.pop() if pending else "0"
     if token == "!":
         return not _operand(pending, depth + 1)
