@@ -89,6 +89,12 @@ def test_nothing_is_guessed(repo):
     assert [each["fixable"] for each in made["findings"]] == [False] * 7
 
 
+def test_a_list_of_links_gets_no_entry_for_an_instruction_with_no_page(repo):
+    repo.delete("docs/isa/TABS.md", "docs/isa/TABS_zh.md")
+    repo.replace("docs/isa/README.md", line_with(repo, "docs/isa/README.md", "TABS"), "")
+    assert repo.json("check", "--fix")["edited"] == []
+
+
 def test_dry_run_and_undo(sample):
     before = sample.state()
     assert b"+          - TMADD: docs/isa/TMADD.md\n" in sample.patch("check", "--fix")

@@ -131,7 +131,9 @@ def guards(inventory: Inventory) -> Iterator[Finding]:
         apart = all(homes) and homes[0].isdisjoint(homes[1])
         return not apart or any(one in build.live and other in build.live for build in builds)
 
+    original = inventory.original()
     for name, places in owners.items():
+        places.sort(key=lambda each: original(each.path))  # so that a rename does not move the finding
         for index, place in enumerate(places):
             if rivals := [other for other in places[:index] if clash(place.path, other.path)]:
                 message = (

@@ -41,7 +41,8 @@ def identifiers(snapshot: Snapshot, rewrite: Rewrite, taken: list[Occurrence]) -
         staying = (each for each in taken if each.token in made and (each.text, each.token_start) not in leaving)
         for (token, kind), use in {(each.token, _kind(each)): each for each in staying if _is_identifier(each)}.items():
             if source := next((each for each in made[token] if _kind(each) == kind and _is_identifier(each)), None):
-                yield f"{source.token} would become {token}, which {snapshot.where(use.text.path, use.start)} already has"
+                place = snapshot.where(use.text.path, use.start)
+                yield f"{source.token} would become {token}, which {place} already has"
 
     _refuse("the new name collides with an identifier:", collisions())
     _refuse(

@@ -102,4 +102,7 @@ def can_fill(inventory: Inventory, surface: str, path: str, key: Key) -> bool:
     spec = inventory.rules.surfaces[surface]
     if not spec.fill or spec.read == "nav":
         return spec.fill
-    return all(mirrored(inventory, key, field, path) for field in spec.mirrors if field)
+    # A table can name an instruction that has no page; a list item is an entry only as a link.
+    is_table = any(entry.item.fields for entry in entries_of_file(inventory, surface, path)[:1])
+    can_name = is_table or page_for(inventory, key, path) is not None
+    return can_name and all(mirrored(inventory, key, field, path) for field in spec.mirrors if field)
