@@ -19,6 +19,7 @@ docs: .venv/product
 	"$(BIN)/ptorefactor" explain --all > docs/rules.md
 
 bench: .venv/bench
+	"$(BIN)/python" -m compileall -q ptorefactor
 	PATH="$(BIN):$$PATH" python benchmarks/run.py "$(UPSTREAM)"
 
 .venv/product: pyproject.toml

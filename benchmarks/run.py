@@ -83,8 +83,15 @@ def warm(then: str = "true") -> Callable[[], None]:
 
 
 def edit(path: str) -> Callable[[], None]:
-    """New content each time, so that no run finds the edit already cached."""
-    return lambda: warm(f"echo '// {next(_edits)}' >> {path} && git add {path}")()
+    """A new line near the top each time, so that every offset moves and no run finds the edit already cached."""
+
+    def prepare() -> None:
+        warm()()
+        first, _, rest = Path(path).read_bytes().partition(b"\n")
+        Path(path).write_bytes(b"%b\n// %d\n%b" % (first, next(_edits), rest))
+        shell(f"git add {path}")
+
+    return prepare
 
 
 def enter(folder: Path) -> None:

@@ -149,13 +149,13 @@ def of_index(git: Git) -> Snapshot:
 
 def promised(git: Git, empty: Sequence[str]) -> set[str]:
     """Those of the index's empty entries that are only intent-to-add."""
-    if not empty:
-        return set()
-    query = ("diff", "--cached", "-z", "--name-only", "--no-renames", "--diff-filter=A")
-    visible, real = (
-        set(git.records(*query, f"--ita-{how}-in-index", "--", *empty)) for how in ("visible", "invisible")
-    )
-    return visible - real
+
+    def added(how: str) -> set[str]:
+        query = ("diff", "--cached", "-z", "--name-only", "--no-renames", "--diff-filter=A")
+        return set(git.records(*query, f"--ita-{how}-in-index", "--", *empty))
+
+    visible = added("visible") if empty else set()
+    return visible and visible - added("invisible")
 
 
 class WorkTree(Snapshot):

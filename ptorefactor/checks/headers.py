@@ -88,13 +88,10 @@ def _reach(edges: dict[str, list[str]], roots: Iterable[str]) -> set[str]:
 @check("header-unreachable", needs="headers")
 def unreachable(inventory: Inventory) -> Iterator[Finding]:
     headers, sources = backends.headers_of(inventory), backends.library(inventory)
-    everything, resolve = sources | backends.consumers(inventory), backends.includes(inventory).resolve
+    everything, includes = sources | backends.consumers(inventory), backends.includes(inventory)
     if headers.entry not in sources or inventory.facts.trace.failures:
         return
-    edges = {
-        path: [target for each in source.directives if each.kind == "include" and (target := resolve(path, each))]
-        for path, source in everything.items()
-    }
+    edges = {path: includes.of(path, source) for path, source in everything.items()}
     is_backend = globs.pattern(glob for backend in headers.backends.values() for glob in backend.folders).fullmatch
     from_entry = _reach(edges, [headers.entry])
     stranded = {path for path in sources if is_backend(path)} - from_entry

@@ -9,7 +9,7 @@ from ptorefactor.checks.registry import check
 from ptorefactor.errors import suggest
 from ptorefactor.facts import Reader
 from ptorefactor.findings import Finding, Place
-from ptorefactor.inventory import backends, documents, legacy
+from ptorefactor.inventory import backends, documents
 from ptorefactor.inventory.core import Entry, Inventory, Key, shared
 from ptorefactor.syntax import cpp, data, macros
 from ptorefactor.syntax.base import Item, Span
@@ -64,10 +64,10 @@ def letter_case(inventory: Inventory) -> Iterator[Finding]:
 @check("name-unknown", needs="headers", parts=page_batches)
 def names_in_pages(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
     headers, pages = backends.headers_of(inventory), documents.read_documents(inventory, paths)
-    known, retired = inventory.known_names(), inventory.ledger.retired()
-    yield from _enumerators(inventory, {path: page.members for path, page in pages.items()}, retired)
+    yield from _enumerators(inventory, {path: page.members for path, page in pages.items()})
+    known = inventory.known_names()
     for path, page in pages.items() if headers.called and inventory.whole(headers.api) else ():
-        for name in sorted(page.calls.keys() - known - retired.keys()):
+        for name in sorted(page.calls.keys() - known):
             # An example may call a placeholder. Only a near miss proves that an instruction was meant.
             is_like_ours = re.fullmatch(headers.called, name) and not name.endswith(headers.suffix)
             if is_like_ours and (near := suggest(name, known, 1, 0.75)):
@@ -81,13 +81,12 @@ def names_in_code(inventory: Inventory) -> Iterator[Finding]:
     outside = backends.consumers(inventory)
     everything = backends.library(inventory) | outside
     registries = {path for surface in headers.enums.values() for path in inventory.files(surface)}
-    retired = legacy.retired(inventory)  # those have a rule of their own
     uses = {path: each.members for path, each in everything.items() if path not in registries}
-    yield from _enumerators(inventory, uses, retired)
+    yield from _enumerators(inventory, uses)
     if not headers.called or not inventory.whole(headers.api):
         return
     looks_public = re.compile(headers.called).fullmatch
-    known = inventory.known_names() | set(retired)
+    known = inventory.known_names()
     for source in everything.values():
         known |= source.declared
     unknown = [
@@ -119,7 +118,7 @@ def _file_names(inventory: Inventory) -> set[str]:
     return {path.rpartition("/")[2] for path in inventory.snapshot.paths}
 
 
-def _enumerators(inventory: Inventory, uses: dict[str, list[Span]], retired: dict[str, str]) -> Iterator[Finding]:
+def _enumerators(inventory: Inventory, uses: dict[str, list[Span]]) -> Iterator[Finding]:
     headers, known = backends.headers_of(inventory), tuple(inventory.known_names())
     for enum, surface in headers.enums.items():
         if not inventory.whole(surface):
@@ -130,7 +129,7 @@ def _enumerators(inventory: Inventory, uses: dict[str, list[Span]], retired: dic
                 scope, _, name = text.partition("::")
                 # Any other name is a placeholder, or a member of another type that is called the same.
                 is_like_ours = name.startswith(known) or re.fullmatch(headers.called, name)
-                if scope == enum and is_like_ours and name not in retired:
+                if scope == enum and is_like_ours:
                     message = f"{text} is not in {inventory.loaded.title(surface)}.{suggest(text, members, 3, 0.75)}"
                     yield Finding(
                         "name-unknown", Place(path, start), text, message, name, [Place(inventory.files(surface)[0])]

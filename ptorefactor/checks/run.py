@@ -1,6 +1,6 @@
 """Runs the checks, and applies exemptions and severities."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from ptorefactor import findings, globs, progress
 from ptorefactor.checks import (  # noqa: F401 - importing a module registers its checks
@@ -30,6 +30,14 @@ def _findings(inventory: Inventory, checks: list[Check]) -> Iterator[Finding]:
     jobs = [job for check in sorted(checks, key=lambda each: bool(each.parts)) for job in check.jobs(inventory).items()]
     for name, work in progress.track(jobs, len(jobs), "Checking"):
         yield from memo.findings(name, work)
+
+
+def _distinct(found: Iterable[Finding]) -> list[Finding]:
+    """In order, and one for each cause: a name that is reported as retired is not also unknown."""
+    unique = {(each.path, each.place.offset, each.rule, each.subject): each for each in found}
+    retired = {(each.path, each.instruction) for each in unique.values() if each.rule == "name-retired"}
+    ordered = (unique[key] for key in sorted(unique))
+    return [each for each in ordered if each.rule != "name-unknown" or (each.path, each.instruction) not in retired]
 
 
 def _exempts(inventory: Inventory, exemption: Exemption, finding: Finding) -> bool:
@@ -73,12 +81,8 @@ def run(inventory: Inventory, selected: Collection[str] | None = None) -> list[F
         if (not check.rules or active.intersection(check.rules))
         and all(getattr(loaded.rules, each) for each in check.needs)
     ]
-    unique = {(each.path, each.place.offset, each.rule, each.subject): each for each in _findings(inventory, checks)}
-    found = [
-        each
-        for each in _without_exempted(inventory, [unique[key] for key in sorted(unique)], active)
-        if each.rule in wanted
-    ]
+    found = _without_exempted(inventory, _distinct(_findings(inventory, checks)), active)
+    found = [each for each in found if each.rule in wanted]
     for finding in found:
         finding.severity = loaded.severity(finding.rule)
     findings.stamp(found, inventory.original())

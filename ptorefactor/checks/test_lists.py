@@ -100,18 +100,16 @@ def _target(
 @check("test-unimplemented", needs="tests headers")
 def unimplemented(inventory: Inventory) -> Iterator[Finding]:
     sources, declared = backends.consumers(inventory), backends.declarations(inventory)
-    dispatching = {key: overloads for key, overloads in declared.items() if any(each.item.cells for each in overloads)}
+    available = {
+        backend: {declared[key][0].name for key in backends.implemented(inventory, backend)}
+        for backend in backends.headers_of(inventory).backends
+    }
+    dispatching = {overloads[0].name for overloads in declared.values() if any(each.item.cells for each in overloads)}
     for folder, backend in suites.tests_of(inventory).backends.items():
         suite = suites.suites(inventory).get(folder)
         if not suite or not backends.is_wired(inventory, backend):
             continue
-        available = {declared[key][0].name for key in backends.implemented(inventory, backend)}
-        anywhere = {
-            declared[key][0].name
-            for each in backends.headers_of(inventory).backends
-            for key in backends.implemented(inventory, each)
-        }
-        absent = {overloads[0].name for overloads in dispatching.values()} & anywhere - available
+        absent = dispatching & set().union(*available.values()) - available[backend]
         for item in {each.text: each for each in reversed(suite.listed) if each.text in suite.cases}.values():
             files = [path for path in suites.sources(inventory, suite.cases[item.text]) if path in sources]
             own = {name for path in files for name in sources[path].declared}

@@ -11,4 +11,7 @@ for _command in (*reading.COMMANDS, *writing.COMMANDS):
 
 def main() -> None:
     gc.disable()  # a short run that makes almost no cycles
-    cli(prog_name="ptorefactor")
+    try:
+        cli(prog_name="ptorefactor")
+    finally:
+        gc.freeze()  # spares the interpreter's last collection

@@ -2,7 +2,7 @@
 
 import mmap
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import cached_property
 
 from ptorefactor import globs
@@ -81,6 +81,11 @@ class Corpus:
             self._found[needle] = found + names
         return self._found[needle]
 
+    def expect(self, needles: Iterable[bytes]) -> None:
+        """Search for short needles first, since each narrows the search for those that hold it."""
+        for needle in sorted(needles, key=len):
+            self.holding(needle)
+
     def among(self, paths: list[str], phrases: list[str]) -> list[str]:
         """Those of `paths` that hold one of the phrases, in any case."""
         needles = [phrase.lower().encode() for phrase in phrases]
@@ -89,10 +94,13 @@ class Corpus:
     def figures(self) -> list[Text]:
         return [self.content(path) for path in self._contents if path.endswith(".svg")]
 
-    def in_utf16(self, needle: bytes) -> Iterator[str]:
+    @cached_property
+    def _utf16(self) -> list[str]:
+        return [path for path, data in self._contents.items() if data[:2] in (b"\xff\xfe", b"\xfe\xff")]
+
+    def in_utf16(self, needle: bytes) -> list[str]:
         wide = b"\0".join(bytes([byte]) for byte in needle)
-        marked = (path for path, data in self._contents.items() if data.startswith((b"\xff\xfe", b"\xfe\xff")))
-        return (path for path in marked if wide in self._contents[path].lower())
+        return [path for path in self._utf16 if wide in self._lower[path]]
 
     def refuse_oversized(self, needle: bytes) -> None:
         """A file past the size limit is not read whole, so it must not hold the name."""

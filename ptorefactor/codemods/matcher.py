@@ -43,19 +43,20 @@ def match(
     inventory: Inventory, corpus: Corpus, targets: list[Target], choices: Choices, records: Sequence[Record] = ()
 ) -> list[Match]:
     """`records`, one for each target, are the renames that are being taken back."""
-    matches = []
+    matches, prefix = [], inventory.rules.names.prefix
     settled: set[Occurrence] = set()
     for index, target in enumerate(targets):
-        misspellings.prepare(corpus, target)
+        needle = target.needle(prefix)
+        corpus.expect(
+            [needle, *misspellings.halves(target), *([target.reversed().needle(prefix)] if target.new else [])]
+        )
         each = scan(inventory, corpus, target, inventory.known_names())
-        corpus.refuse_oversized(each.scanner.needle if len(each.scanner.needle) > 5 else target.old.lower().encode())
+        corpus.refuse_oversized(needle if len(needle) > 5 else target.old.lower().encode())
         decide.decide(inventory, each.scanner, each.found)
         if not records:
             _add_misspellings(each)
         for use in each.found if target.new else ():
-            use.replacement = choices.spellings.get(use.spelled) or rewrite.replacement(
-                use, target, inventory.rules.names.prefix
-            )
+            use.replacement = choices.spellings.get(use.spelled) or rewrite.replacement(use, target, prefix)
         if records:
             settled.update(memory.recall(records[index], each.found))
         matches.append(each)

@@ -10,19 +10,18 @@ from ptorefactor.codemods.occurrences import Occurrence, Scanner, Target, at
 _SHORTEST = 8  # shorter names are one letter away from each other
 
 
-def prepare(corpus: Corpus, target: Target) -> None:
-    """Search for the second half of a long name first: the search for the whole is then narrowed to those files."""
-    if len(target.old) >= _SHORTEST and target.mode == "name":
-        corpus.holding(target.old.lower().encode()[len(target.old) // 2 :])
+def halves(target: Target) -> list[bytes]:
+    """One slip leaves one half of the name whole, and that half is quick to search for."""
+    name = target.old.lower().encode()
+    return [name[: len(name) // 2], name[len(name) // 2 :]] if len(name) >= _SHORTEST and target.mode == "name" else []
 
 
 def find(scanner: Scanner) -> list[Occurrence]:
-    name = scanner.target.old.lower().encode()
-    if len(name) < _SHORTEST or scanner.target.mode != "name":
+    if not (parts := halves(scanner.target)):
         return []
     found = [
         at(text, start, end, "misspelt")
-        for text, start, end in dict.fromkeys(_near(scanner.corpus, name))
+        for text, start, end in dict.fromkeys(_near(scanner.corpus, *parts))
         if names.starts_word(text.data, start) and names.ends_word(text.data, end)
     ]
     meant = {names.fold(each.spelled) for each in found if _is_another_word(each.spelled, scanner.target.old)}
@@ -35,10 +34,7 @@ def find(scanner: Scanner) -> list[Occurrence]:
     ]
 
 
-def _near(corpus: Corpus, name: bytes) -> Iterator[tuple[Text, int, int]]:
-    """One slip leaves one half of the name whole, and that half is quick to search for."""
-    half = len(name) // 2
-    head, tail = name[:half], name[half:]
+def _near(corpus: Corpus, head: bytes, tail: bytes) -> Iterator[tuple[Text, int, int]]:
     early, late = (
         re.compile(rb"%b(?:%b)\Z" % (head[:1], _slips(head[1:]))),
         re.compile(b"%b(?:%b)" % (head, _slips(tail))),
@@ -47,7 +43,7 @@ def _near(corpus: Corpus, name: bytes) -> Iterator[tuple[Text, int, int]]:
         yield from ((text, *match.span()) for match in late.finditer(text.lower))
     for text in corpus.holding(tail):
         for match in re.finditer(tail, text.lower):
-            if slip := early.search(text.lower, max(match.start() - half - 1, 0), match.start()):
+            if slip := early.search(text.lower, max(match.start() - len(head) - 1, 0), match.start()):
                 yield text, slip.start(), match.end()
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ptorefactor import names
 from ptorefactor.codemods.corpus import Corpus, Text
@@ -27,6 +28,14 @@ class Target(Struct, eq=False):
     camel: str = ""
     namespace: str | None = None  # set when a namesake in another namespace must stay
     mode: str = "name"  # name; symbol (whole identifiers only); exact (and only this spelling); case (only letter case)
+
+    def needle(self, prefix: str) -> bytes:
+        if self.mode == "symbol":
+            return names.needle("_".join(names.words(self.old)))
+        return names.needle(names.stem(self.old, prefix) if self.mode == "name" else self.old)
+
+    def reversed(self) -> "Target":
+        return replace(self, old=self.new, new=self.old)
 
 
 class Occurrence(Struct, eq=False, gc=False):
@@ -90,14 +99,8 @@ class Scanner:
         self.pasting_macros: set[str] = set()
         self.definers: set[Text] = set()  # of those macros
 
-    @property
-    def needle(self) -> bytes:
-        if self.target.mode == "symbol":
-            return names.needle("_".join(names.words(self.target.old)))
-        return names.needle(self.stem if self.target.mode == "name" else self.target.old)
-
     def scan(self) -> list[Occurrence]:
-        texts = self.corpus.holding(self.needle)
+        texts = self.corpus.holding(self.target.needle(self.rules.names.prefix))
         if self.target.mode in ("symbol", "exact"):
             return [each for text in texts for each in self._whole(text)]
         found = {(each.text, each.start): each for text in texts for each in self._spellings(text)}

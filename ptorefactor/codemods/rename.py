@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from ptorefactor import baseline, ledger
 from ptorefactor.codemods import history, matcher, memory, targets, verify
@@ -142,7 +141,7 @@ def _respell(
         verify.pasting(each.scanner)
         verify.readable(inventory, corpus, each.scanner.target)
     known = inventory.known_names()
-    taken = [use for each in wanted for use in matcher.scan(inventory, corpus, _future(each), known).found]
+    taken = [use for each in wanted for use in matcher.scan(inventory, corpus, each.reversed(), known).found]
     # What a revert brings back stood beside those names before.
     restoring = {old for each in records for old in each.beside}
     verify.identifiers(
@@ -172,10 +171,6 @@ def _respell(
     )
 
 
-def _future(target: Target) -> Target:
-    return replace(target, old=target.new, new=target.old)
-
-
 def _record(inventory: Inventory, result: _Result, match: Match) -> Record:
     target, rewrite = match.scanner.target, result.rewrite
     record = Record(inventory.ledger.next_step, target.old, target.new, target.namespace or "", target.mode == "symbol")
@@ -185,7 +180,7 @@ def _record(inventory: Inventory, result: _Result, match: Match) -> Record:
     )
     definers = [text.path for text in match.scanner.definers]
     corpus = matcher.corpus_of(result.renamed, sorted({*result.taken, *map(rewrite.path, definers)}))
-    after = matcher.scan(result.renamed, corpus, _future(target), known)
+    after = matcher.scan(result.renamed, corpus, target.reversed(), known)
     memory.remember(record, after.found, rewrite.old_spellings(set(match.found)))
     kept = [use for use in match.found if use.verdict != "change" and use.shape not in ("inside", "longer", "misspelt")]
     changed = {use.token for use in match.found if use.verdict == "change"}

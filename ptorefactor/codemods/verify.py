@@ -98,7 +98,7 @@ def symlinks(before: Snapshot, after: Draft, moves: dict[str, str]) -> None:
 
 def readable(inventory: Inventory, corpus: Corpus, target: Target) -> None:
     """A surface that cannot be edited would go on naming the old instruction and its files."""
-    wide = list(corpus.in_utf16(target.old.lower().encode()))
+    wide = corpus.in_utf16(target.old.lower().encode())
     surfaces = [name for name, spec in inventory.rules.surfaces.items() if spec.read != "path"] if wide else []
     found = (path for surface in surfaces for path in inventory.among(surface, wide))
     _refuse(f"these files register {target.old}, but are UTF-16. Save them as UTF-8:", found)

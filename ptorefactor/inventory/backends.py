@@ -1,5 +1,6 @@
 """What each backend's build sees: its include closure, under its `#if` conditions."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -14,6 +15,7 @@ from ptorefactor.syntax import cpp, macros
 from ptorefactor.syntax.base import DEEPEST
 
 _MOST_VISITS = 8  # of one header with no guard, in one build
+_END = 1 << 62  # of any file
 
 
 def headers_of(inventory: Inventory) -> Headers:
@@ -56,20 +58,40 @@ class Includes:
     def __init__(self, inventory: Inventory) -> None:
         self._snapshot = inventory.snapshot
         self._roots = headers_of(inventory).include_dirs
-        self._found: dict[tuple[str, str], str | None] = {}
+        self._rooted: dict[str, tuple[str, str | None]] = {}
 
     def resolve(self, path: str, directive: cpp.Directive) -> str | None:
-        key = path.rpartition("/")[0] if directive.text[:1] == '"' else "", directive.text
-        if key not in self._found:
-            target = written_target(directive)
-            folders = [key[0], *self._roots] if directive.text[:1] == '"' else self._roots
-            self._found[key] = next(filter(self._snapshot.is_file, [join(folder, target) for folder in folders]), None)
-        return self._found[key]
+        return self._target(path.rpartition("/")[0], directive)
+
+    def of(self, path: str, source: cpp.Source) -> list[str]:
+        """The files that one file includes, under any condition."""
+        folder = path.rpartition("/")[0]
+        return [found for each in source.directives if each.kind == "include" and (found := self._target(folder, each))]
+
+    def _target(self, folder: str, directive: cpp.Directive) -> str | None:
+        if (found := self._rooted.get(directive.text)) is None:
+            written = written_target(directive)
+            rooted = next(filter(self._snapshot.is_file, [join(root, written) for root in self._roots]), None)
+            found = self._rooted[directive.text] = written, rooted
+        if directive.text[:1] == '"' and self._snapshot.is_file(beside := join(folder, found[0])):
+            return beside
+        return found[1]
 
 
 @shared
 def includes(inventory: Inventory) -> Includes:
     return Includes(inventory)
+
+
+def _joined(stretches: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """In order, and with no overlap."""
+    found: list[tuple[int, int]] = []
+    for start, end in sorted(stretches):
+        if found and start <= found[-1][1]:
+            found[-1] = found[-1][0], max(end, found[-1][1])
+        else:
+            found.append((start, end))
+    return found
 
 
 class Build:
@@ -96,7 +118,9 @@ class Build:
                 self.defined.setdefault(name, []).append((Place(path, start), stub))
 
     def is_live(self, path: str, offset: int) -> bool:
-        return any(start <= offset < end for start, end in self.live.get(path, ()))
+        stretches = self.live.get(path, [])
+        after = bisect_right(stretches, (offset, _END))
+        return after > 0 and offset < stretches[after - 1][1]
 
     def _enter(self, path: str, depth: int) -> None:
         self._visits[path] += 1
@@ -126,7 +150,9 @@ class Build:
             elif active:
                 self._obey(path, directive, depth)
         if active:
-            live.append((since, 1 << 62))
+            live.append((since, _END))
+        if self._visits[path] > 1:
+            live[:] = _joined(live)
 
     def _holds(self, path: str, directive: cpp.Directive) -> bool:
         if directive.kind in ("ifdef", "ifndef"):
@@ -156,13 +182,17 @@ class Build:
             if macro and self._may_define(macro) and self.is_live(path, call.start):
                 yield from ((each.name, call.start, each.stub) for each in self._pasted(path, call.text, call.start))
 
-    def _may_define(self, macro: str, depth: int = 0) -> bool:
-        """Whether a macro, or one that it uses, has the suffix of an implementation in it."""
+    def _may_define(self, macro: str) -> bool:
+        """Whether a macro is no statement, and it or those that it uses hold an implementation's suffix and a body."""
         if macro not in self._defining:
-            self._defining[macro] = False  # ends any recursion
-            used = [self.macros[token] for token in macros.parse(macro)[2] if token in self.macros]
-            nested = depth < DEEPEST and any(self._may_define(each, depth + 1) for each in used)
-            self._defining[macro] = nested or self._headers.suffix in macro
+            used, pending = {macro}, [macro]
+            while pending:
+                found = {self.macros[token] for token in macros.parse(pending.pop())[2] if token in self.macros}
+                pending += found - used
+                used |= found
+            text = "".join(used)
+            is_statement = "do" in macros.parse(macro)[2][:1]
+            self._defining[macro] = self._headers.suffix in text and "{" in text and not is_statement
         return self._defining[macro]
 
     def _pasted(self, path: str, call: str, start: int) -> Iterator[cpp.Definition]:

@@ -56,7 +56,9 @@ def stored(name: str, document: bytes, shape: type[T]) -> T:
 
 
 def _shipped(name: str) -> Any:
-    return _plain(name, (_PACKAGE / name).read_bytes())
+    from ptorefactor.syntax import data
+
+    return data.load_unchecked((_PACKAGE / name).read_bytes())
 
 
 def _merge(base: Any, over: Any) -> Any:

@@ -137,10 +137,14 @@ def _refuse_repeated_keys(node: Node) -> None:
 
 def load(data: bytes) -> object:
     """Plain Python values, for this program's own files."""
-    import yaml
-
     refuse_conflict(data)
     _refuse_repeated_keys(parse(data))  # parsing also refuses what nests too deep for the loader
+    return load_unchecked(data)
+
+
+def load_unchecked(data: bytes) -> object:
+    import yaml
+
     try:
         return yaml.load(clean(data), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     except (yaml.YAMLError, ValueError) as error:

@@ -6,6 +6,7 @@ from ptorefactor.syntax.base import Item, Span, decode, line_span
 
 _REST = re.compile(rb"""(?:[^\n\\`;|&#'"]|\\\r?\n|\\.|'[^'\n]*'|"[^"\n]*")*+""")
 _WORD = re.compile(rb"""(?:[^\s\\'"]|\\[^\r\n]|'[^'\n]*'|"[^"\n]*")+""")
+_NOT_PLAIN = re.compile(r"""['"\\=]""")
 _PLAIN_LEAD = re.compile(rb"[\s#]*(?:\w+=\S*\s+)*(?:\S*python\S*\s+)?[\w./${}\"-]*")
 _TAIL = re.compile(rb"((?:\|[^\n;{#\\]*)?)(?:#[^\n]*)?(?:\n|\Z)")
 _EMPTY_BRANCH = (
@@ -41,6 +42,8 @@ def invocations(data: bytes, programs: list[str]) -> list[Item]:
 
 def _unquoted(word: re.Match[bytes]) -> list[Span]:
     text = decode(word[0])
+    if not _NOT_PLAIN.search(text):
+        return [Span(text, word.start())]
     parts = text.split("=", 1) if text.startswith("--") else [text]
     starts = [word.start(), word.start() + len(parts[0]) + 1]
     return [
