@@ -125,10 +125,18 @@ def peers(runs: int, scratch: Path) -> None:
     scripts = [f"python '{next(Path().rglob(name))}'" for name in SCRIPTS]
     checkers = Job("; ".join([*scripts, "lychee --offline --root-dir \"$PWD\" '**/*.md'"]), reset)
     against(runs, "`check`, empty cache", Job("ptorefactor check", cold), "checkers", checkers)
-    for command in ("check", "check --hook"):
+
+    def after_edits(command: str) -> None:
         for path in EDITED:
             label = f"`{command}` after editing a `{Path(path).suffix}` file"
             against(runs, label, Job(f"ptorefactor {command}", edit(path)), "checkers", checkers)
+
+    after_edits("check")
+    # The hook runs where it would in practice: beside a baseline and a ledger.
+    reset()
+    shell(f"ptorefactor init && ptorefactor rename TMULADDDST TMULA && {COMMIT}")
+    after_edits("check --hook")
+    shell("git reset -q --hard HEAD~")
 
 
 def commands(runs: int, clone: Path, sample: Path) -> None:

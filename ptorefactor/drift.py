@@ -70,17 +70,18 @@ def check(project: Project, scope: Scope) -> Outcome:
 
 def of_inventory(project: Project, inventory: Inventory, scope: Scope) -> Outcome:
     rules = selected_rules(inventory.loaded, scope)
-    # Earlier trees go first, so that the cache ends up remembering the tree that the next run will start from.
-    memories = [_memory(inventory.of(project.commit(revision)), rules) for revision in scope.since]
     found = everything = run.run(inventory, rules)
-    original = inventory.original()
+
+    def unknown_to(memory: Memory) -> list[Finding]:
+        new = {id(each) for each in memory.new(everything, inventory.original(), inventory.snapshot.exists)}
+        return [each for each in found if id(each) in new]
+
     if scope.use_baseline:
-        memories.append(Memory(baseline.read(inventory.snapshot, project.cache), original))
-    for memory in memories:
-        new = {id(each) for each in memory.new(everything, original, inventory.snapshot.exists)}
-        found = [each for each in found if id(each) in new]
+        found = unknown_to(Memory(baseline.read(inventory.snapshot, project.cache), inventory.original()))
+    for revision in scope.since:
+        if found:  # most commits add nothing, and then no earlier tree need be read
+            earlier = inventory.of(project.commit(revision))
+            found = unknown_to(Memory(map(findings.known, run.run(earlier, rules)), earlier.original()))
+        else:
+            project.require_git("Reading a commit").require_commit(revision)
     return Outcome(found, len(everything) - len(found), inventory.loaded)
-
-
-def _memory(inventory: Inventory, rules: list[str]) -> Memory:
-    return Memory(map(findings.known, run.run(inventory, rules)), inventory.original())

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
+from ptorefactor import names
 from ptorefactor.cache import Cache
 from ptorefactor.rules.load import STATE, stored
 from ptorefactor.snapshot import Snapshot
@@ -119,14 +120,11 @@ def translator(pairs: dict[str, str], known: Iterable[str]) -> Callable[[str], s
     """A function that replaces names in a text and leaves longer known names alone. It returns lower case."""
     if not pairs:
         return str.lower
-    table = {name.lower(): name.lower() for name in known} | {old.lower(): new.lower() for old, new in pairs.items()}
-    loose = {re.sub(r"[_.-]", "", name): value for name, value in table.items() if name != value or "_" in name}
-    longest = sorted(table, key=len, reverse=True)
+    changing = {names.fold(old): new.lower() for old, new in pairs.items()}
+    # Only a name that holds one of ours can claim its letters.
+    longer = [name for name in known if any(old in names.fold(name) for old in changing)]
+    longest = sorted({name.lower() for name in (*pairs, *longer)}, key=lambda name: (-len(name), name))
     # Only a short name can stand inside another word by accident.
     choices = [("(?<![a-z])" if len(name) < 6 else "") + re.escape(name).replace("_", "[_.-]?") for name in longest]
     pattern = re.compile("|".join(choices))
-
-    def swap(match: re.Match[str]) -> str:
-        return loose.get(re.sub(r"[_.-]", "", match[0]), match[0])
-
-    return lambda text: pattern.sub(swap, text.lower())
+    return cache(lambda text: pattern.sub(lambda match: changing.get(names.fold(match[0]), match[0]), text.lower()))

@@ -4,37 +4,46 @@ import posixpath
 from collections.abc import Iterator
 
 from ptorefactor import globs
-from ptorefactor.checks.registry import check
+from ptorefactor.checks.registry import batches, check
 from ptorefactor.findings import Edit, Finding, Fix, Place
 from ptorefactor.inventory import legacy, public
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.syntax import cpp
 
 
+@check("name-retired", parts=lambda inventory: batches(public.searched(inventory)) if inventory.ledger.records else [])
+def in_the_ledger(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
+    return _uses(inventory, paths, inventory.ledger.retired())
+
+
 @check("name-retired")
-def retired_names(inventory: Inventory) -> Iterator[Finding]:
-    recorded, retired = inventory.ledger.retired(), legacy.retired(inventory)
-    if not retired:
-        return
-    # Prose may speak of a name that only the table knows to be old; code may not.
-    paths = [path for path in public.searched(inventory) if recorded or path.endswith(cpp.SUFFIXES)]
-    for path, uses in public.uses(inventory, paths, public.vocabulary(inventory, retired)).items():
+def in_the_table(inventory: Inventory) -> Iterator[Finding]:
+    """Prose may speak of a name that only the documentation knows to be old; code may not."""
+    recorded = inventory.ledger.retired()
+    if tabled := {old: new for old, new in legacy.retired(inventory).items() if old not in recorded}:
+        yield from _uses(
+            inventory, [path for path in public.searched(inventory) if path.endswith(cpp.SUFFIXES)], tabled
+        )
+
+
+def _uses(inventory: Inventory, paths: list[str], retired: dict[str, str]) -> Iterator[Finding]:
+    for path, uses in public.uses(inventory, paths, public.vocabulary(inventory, retired)).items() if retired else ():
         for old in dict.fromkeys(use.old for use in uses):
-            found = [use for use in uses if use.old == old]
-            if not inventory.ledger.leaves(old, path) and (old in recorded or path.endswith(cpp.SUFFIXES)):
-                yield _finding(path, old, retired[old], found)
-    for surface, spec in inventory.rules.surfaces.items():
-        for entry in inventory.entries(surface) if spec.read == "path" and recorded else ():
-            old = next((name for name in recorded if inventory.fold(name) == entry.key[1]), "")
-            is_stray = (
-                old and entry.key not in inventory.instructions() and not inventory.ledger.leaves(old, entry.path)
-            )
-            if is_stray and not globs.matches(entry.path, inventory.rules.rename.exclude):
-                message = (
-                    f"{posixpath.basename(entry.path)} is named after {old}, which {_fate(recorded[old])}. "
-                    "Move or delete it."
-                )
-                yield Finding("name-retired", entry.place, f"path {old}", message, old)
+            if not inventory.ledger.leaves(old, path):
+                yield _finding(path, old, retired[old], [use for use in uses if use.old == old])
+
+
+@check("name-retired")
+def in_paths(inventory: Inventory) -> Iterator[Finding]:
+    retired = inventory.ledger.retired()
+    folded = {inventory.fold(name): name for name in retired}
+    surfaces = [name for name, spec in inventory.rules.surfaces.items() if spec.read == "path" and retired]
+    for entry in (each for surface in surfaces for each in inventory.entries(surface)):
+        old = folded.get(entry.key[1], "")
+        is_stray = old and entry.key not in inventory.instructions() and not inventory.ledger.leaves(old, entry.path)
+        if is_stray and not globs.matches(entry.path, inventory.rules.rename.exclude):
+            message = f"{posixpath.basename(entry.path)} is named after {old}, which {_fate(retired[old])}."
+            yield Finding("name-retired", entry.place, f"path {old}", f"{message} Move or delete it.", old)
 
 
 def _fate(new: str) -> str:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ptorefactor import globs
 from ptorefactor.facts import Reader
-from ptorefactor.inventory.core import Inventory, shared
+from ptorefactor.inventory.core import Inventory
 from ptorefactor.rules.schema import Legacy
 from ptorefactor.syntax import markdown
 from ptorefactor.syntax.base import Span, decode, line_span
@@ -62,7 +62,6 @@ def mentions_in(inventory: Inventory, paths: list[str]) -> dict[str, list[Mentio
     return {path: each for path, each in found.items() if each}
 
 
-@shared
 def retired(inventory: Inventory) -> dict[str, str]:
     """Each name that the tables or the ledger put out of use, with its successor, or "" if it was removed."""
     return _successors(inventory) | inventory.ledger.retired()

@@ -1,6 +1,7 @@
 """Uses of a name's public spellings: the intrinsic, its enumerators, `dialect.name` and its headers."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -36,7 +37,9 @@ class Vocabulary(Struct):
 
 
 def searched(inventory: Inventory) -> list[str]:
-    return inventory.snapshot.files(["**"], [f"{STATE}/**", *inventory.rules.rename.exclude])
+    snapshot = inventory.snapshot
+    skipped = set(globs.select(snapshot.paths, [f"{STATE}/**", *inventory.rules.rename.exclude]))
+    return [path for path in snapshot.paths if path not in skipped and snapshot.is_file(path)]
 
 
 def vocabulary(inventory: Inventory, successors: dict[str, str]) -> Vocabulary:
@@ -57,17 +60,16 @@ def vocabulary(inventory: Inventory, successors: dict[str, str]) -> Vocabulary:
 
 def uses(inventory: Inventory, paths: list[str], known: Vocabulary) -> dict[str, list[Use]]:
     """The uses in each file, except where the documentation gives a name as the old one."""
-    found = {}
-    for language in ("cpp", "python", "svg", ""):
-        group = [path for path in paths if _language(path) == language]
+    found, groups = {}, defaultdict(list)
+    for path in paths:
+        groups[_language(path)].append(path)
+    for language, group in groups.items():
         with inventory.facts.traced() as trace:
             found.update(inventory.facts.many(Reader(find, list[Use], known, language), group))
             trace.failures.clear()  # a file that is too large is data, not source
-    history = {
-        (path, each.old.start)
-        for path, told in legacy.mentions_in(inventory, [path for path in found if found[path]]).items()
-        for each in told
-    }
+    found = {path: each for path, each in found.items() if each}
+    told = legacy.mentions_in(inventory, list(found))
+    history = {(path, each.old.start) for path, mentions in told.items() for each in mentions}
     found = {path: [use for use in each if (path, use.start) not in history] for path, each in sorted(found.items())}
     return {path: each for path, each in found.items() if each}
 
