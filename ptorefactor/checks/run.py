@@ -35,9 +35,9 @@ def _findings(inventory: Inventory, checks: list[Check]) -> Iterator[Finding]:
 def _distinct(found: Iterable[Finding]) -> list[Finding]:
     """In order, and one for each cause: a name that is reported as retired is not also unknown."""
     unique = {(each.path, each.place.offset, each.rule, each.subject): each for each in found}
-    retired = {(each.path, each.instruction) for each in unique.values() if each.rule == "name-retired"}
+    back = {(each.path, each.instruction) for each in unique.values() if each.rule == "name-retired"}
     ordered = (unique[key] for key in sorted(unique))
-    return [each for each in ordered if each.rule != "name-unknown" or (each.path, each.instruction) not in retired]
+    return [each for each in ordered if each.rule != "name-unknown" or (each.path, each.instruction) not in back]
 
 
 def _exempts(inventory: Inventory, exemption: Exemption, finding: Finding) -> bool:
