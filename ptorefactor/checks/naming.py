@@ -101,7 +101,7 @@ def names_in_code(inventory: Inventory) -> Iterator[Finding]:
     for path, name in sorted(unknown):
         if name not in defined and not name.endswith(headers.suffix) and not _includes_unseen(inventory, outside[path]):
             message = f"This calls {name}, which nothing declares.{suggest(name, inventory.known_names(), 1, 0.8)}"
-            related = [Place(each) for each in inventory.files(headers.api)[:1]]
+            related = [Place(inventory.main_file(headers.api))]
             yield Finding("name-unknown", Place(path, outside[path].calls[name]), name, message, name, related)
 
 
@@ -123,14 +123,15 @@ def _enumerators(inventory: Inventory, uses: dict[str, list[Span]]) -> Iterator[
     for enum, surface in headers.enums.items():
         if not inventory.whole(surface):
             continue
-        members = {f"{enum}::{item.text}" for items in inventory.items(surface).values() for item in items}
+        members = {item.text for items in inventory.items(surface).values() for item in items}
+        related = [Place(inventory.main_file(surface))]
         for path, spans in uses.items():
-            for text, start in {span.text: span.start for span in reversed(spans) if span.text not in members}.items():
+            for text, start in {span.text: span.start for span in reversed(spans)}.items():
                 scope, _, name = text.partition("::")
+                if scope != enum or name in members:
+                    continue
                 # Any other name is a placeholder, or a member of another type that is called the same.
-                is_like_ours = name.startswith(known) or re.fullmatch(headers.called, name)
-                if scope == enum and is_like_ours:
-                    message = f"{text} is not in {inventory.loaded.title(surface)}.{suggest(text, members, 3, 0.75)}"
-                    yield Finding(
-                        "name-unknown", Place(path, start), text, message, name, [Place(inventory.files(surface)[0])]
-                    )
+                if name.startswith(known) or re.fullmatch(headers.called, name):
+                    near = [each for each in members if each.startswith(f"{name}_")] or members
+                    message = f"{text} is not in {inventory.loaded.title(surface)}.{suggest(name, near)}"
+                    yield Finding("name-unknown", Place(path, start), text, message, name, related)

@@ -50,13 +50,13 @@ def _relatives(inventory: Inventory, relation: Relation, entry: Entry) -> Iterat
 def _targets(inventory: Inventory, relation: Relation) -> Iterator[tuple[str, set[Key]]]:
     """Each place that must hold every name: one file of a surface that is kept in copies, or all surfaces together."""
     first = relation.among[0]
-    files = inventory.files(first)
     if inventory.rules.surfaces[first].copies and len(relation.among) == 1:
-        for path in files:
+        for path in inventory.files(first):
             if entries := placement.entries_of_file(inventory, first, path):
                 yield path, {entry.key for entry in entries}
-    elif files and all(map(inventory.whole, relation.among)):
-        yield files[0], {entry.key for surface in relation.among for entry in inventory.entries(surface)}
+    elif all(map(inventory.whole, relation.among)):
+        present = {entry.key for surface in relation.among for entry in inventory.entries(surface)}
+        yield inventory.main_file(first), present
 
 
 def _membership(inventory: Inventory, relation: Relation) -> Iterator[Finding]:
@@ -95,6 +95,11 @@ def _content(entry: Entry) -> list[str]:
     return [cell.text for cell in entry.item.cells] + list(entry.item.fields.values())
 
 
+def _difference(one: Entry, other: Entry) -> str:
+    pairs = zip_longest(_content(one), _content(other), fillvalue="")
+    return next((f"{first!r} against {second!r}" for first, second in pairs if first != second), "")
+
+
 def _repeats(inventory: Inventory, relation: Relation) -> Iterator[Finding]:
     for surface in relation.unique:
         first: dict[tuple[object, ...], Entry] = {}
@@ -102,10 +107,10 @@ def _repeats(inventory: Inventory, relation: Relation) -> Iterator[Finding]:
             identity = (entry.path, entry.key, *(_content(entry) if relation.whole else ()))
             earlier = entry if entry.disabled else first.setdefault(identity, entry)
             if earlier is not entry:
-                name, same = inventory.qualified(entry.key, entry.name), _content(earlier) == _content(entry)
-                advice = "Remove this one." if same else "They differ: keep the right one."
+                name, difference = inventory.qualified(entry.key, entry.name), _difference(earlier, entry)
+                advice = f"They differ ({difference}): keep the right one." if difference else "Remove this one."
                 message = f"{name} is in {inventory.loaded.title(surface)} twice. {advice}"
-                fix = Fix(delete=entry.item.unit) if same else None
+                fix = None if difference else Fix(delete=entry.item.unit)
                 yield Finding(
                     relation.rule, entry.place, f"{name} in {surface}", message, entry.name, [earlier.place], fix
                 )

@@ -1,7 +1,7 @@
 """Instruction x surface: every entry, with its byte span."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -153,6 +153,10 @@ class Inventory:
             if not entry.disabled:
                 found[entry.key].append(entry)
         return dict(found)
+
+    def main_file(self, surface: str) -> str:
+        """The file that holds most of a surface's entries. The surface must have some."""
+        return Counter(entry.path for entry in self.entries(surface)).most_common(1)[0][0]
 
     def whole(self, surface: str) -> bool:
         """Whether a surface was read in full. If not, its gaps prove nothing."""
