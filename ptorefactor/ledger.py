@@ -44,7 +44,7 @@ class Record(Struct, forbid_unknown_fields=True, omit_defaults=True):
     lines: dict[str, dict[str, list[str]]] = {}
     tokens: list[str] = []  # the identifiers that the rename made
     beside: list[str] = []  # old identifiers that changed in some places and stayed in others
-    left: list[str] = []  # files that were left with the old name
+    left: list[str] = []  # paths that were left with the old name
     hunks: list[Hunk] = []
 
 
@@ -107,7 +107,7 @@ class Ledger:
         return found
 
     def leaves(self, old: str, path: str) -> bool:
-        """Whether a file was knowingly left with an old name."""
+        """Whether a path was knowingly left with an old name."""
         return any(each.old == old and portable(path) in each.left for each in self.records)
 
     def original(self, known: Iterable[str]) -> Callable[[str], str]:

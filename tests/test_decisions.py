@@ -96,6 +96,16 @@ def test_an_undecided_identifier_stays_everywhere(repo):
     assert (text, repo.read(ELSEWHERE), list(undecided)) == ("int TMULFAST;", "int x = TMULFAST;", ["TMULFAST"])
 
 
+def test_a_folder_left_beside_its_twin_is_no_new_finding(repo):
+    repo.ok("add", "TFOO_BAR", "--like", "TADD")
+    repo.write(f"{CPU}/tfoobar/CMakeLists.txt", "pto_cpu_sim_st(tfoobar)\n")
+    repo.commit()
+    undecided = repo.json("rename", "TFOO_BAR", "TNEW_OP")["undecided"]
+    assert {each["token"] for each in undecided} == {"tfoobar"}
+    assert (repo / CPU / "tnew_op").is_dir() and (repo / CPU / "tfoobar").is_dir()
+    assert repo.findings("--since", "HEAD") == []
+
+
 def test_a_misspelling_is_listed_and_not_guessed_at(repo):
     repo.ok("rename", "TMULA", "TMULADDDST")
     text, undecided = renamed(repo, "docs/a.md", "TMULADDST", "TMULADDDST", "TFMA")

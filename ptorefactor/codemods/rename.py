@@ -187,9 +187,9 @@ def _record(inventory: Inventory, result: _Result, match: Match) -> Record:
     record.beside = sorted({use.token for use in kept} & changed)
     if target.mode != "symbol" and target.namespace is None:
         stayed = sorted({rewrite.path(use.text.path) for use in kept if use.text.kind == "content"})
-        record.left = sorted(
-            public.uses(result.renamed, stayed, public.vocabulary(result.renamed, {target.old: target.new}))
-        )
+        using = public.uses(result.renamed, stayed, public.vocabulary(result.renamed, {target.old: target.new}))
+        named = [use for use in kept if use.text.kind == "name" and use.shape == "clean"]
+        record.left = sorted({*using, *(rewrite.path(use.text.path) for use in named)})
     return record
 
 
