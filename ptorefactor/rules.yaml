@@ -103,9 +103,9 @@ surfaces:
     column: false
   shared-implementations:
     title: the implementations in shared headers
-    files: ['include/pto/{npu,cpu,comm,common/arch}/**/*.{h,hpp}']
+    files: ['include/pto/{npu,cpu,comm,common/arch}/**/*.{h,hpp}', include/pto/common/cpu_stub.hpp]
     read: cpp-functions
-    markers: [PTO_INTERNAL, AICORE]
+    markers: [PTO_INTERNAL, AICORE, inline]
     match: '(?P<name>\w+)_IMPL'
     role: definition
     optional: true
@@ -129,9 +129,9 @@ surfaces:
     column: false
     append: true
   cpu-kernels:
-    title: the CPU backend's element kernels
-    files: [include/pto/cpu/ElementOp.h]
-    pattern: '^template\s*<[^;{}]*?\bElementOpCal<[^<>]*ElementOp::(?P<name>\w+)\s*>\s*\{'
+    title: the CPU backend's element kernels and traits
+    files: [include/pto/cpu/ElementOp.h, include/pto/cpu/TBinSOps.hpp]
+    pattern: '^template\s*<[^;{}]*?\bstruct\s+\w+<[^<>]*ElementOp::(?P<name>\w+)\s*>[^;{}]*\{'
     match: 'OP_(?P<stem>\w+)'
     block: true
     comments: c

@@ -24,6 +24,41 @@ def test_add_registers_a_name_wherever_its_model_is(repo):
     assert repo.run_cpu_tests() == "5 passed"
 
 
+HELPERS = """namespace pto {
+constexpr int kLimits[2] = {1, 2};
+enum Mode { kFast, kSlow };
+
+/* The first index.
+
+   It is never negative. */
+template <typename T = int, bool big = (sizeof(T) > 2)>
+inline T First(T by = 0) { return kLimits[kFast] - 1 + by; } // a helper
+
+struct Range : std::true_type {
+    int end = kTileSize;
+};
+inline int TLoadEnd(TLoadKey) { return Range{}.end; }
+"""
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_copied_header_builds_beside_its_original(repo, ending):
+    header = "include/pto/cpu/TLoad.hpp"
+    repo.write("include/pto/cpu/keys.hpp", "#include <type_traits>\nusing TLoadKey = int;\n")
+    text = (
+        repo.read(header)
+        .replace("TLOAD_HPP", "READ_HPP")
+        .replace("namespace pto {\n", f'#include "keys.hpp"\n{HELPERS}')
+    )
+    repo.write(header, text.replace("0; i < kTileSize", "First(0); i < TLoadEnd(TLoadKey{})").replace("\n", ending))
+    repo.ok("add", "TFETCH", "--like", "TLOAD")
+    repo.replace(f"{CPU}/tadd/tadd_kernel.cpp", "TADD(dst, src0, src1);", "TADD(src0, src0, src1); TFETCH(dst, src0);")
+    assert repo.run_cpu_tests() == "4 passed"
+    copy = repo.read("include/pto/cpu/TFetch.hpp")
+    assert f'#include "TLoad.hpp"{ending}namespace pto {{{ending}inline int TFetchEnd(TLoadKey)' in copy
+    assert repo.findings() == []
+
+
 @pytest.mark.parametrize("model", ["TMULA", "TADD", "TSTORE", "TMADD", "pto::TGATHER", "comm::TGATHER"])
 def test_add_then_remove_restores_the_tree(repo, model):
     before = repo.tree()

@@ -1,18 +1,22 @@
 """Registers a new instruction wherever another is registered."""
 
+import posixpath
 from collections import defaultdict
 
-from ptorefactor import ledger
-from ptorefactor.codemods import entries, matcher, references, targets, verify
+from ptorefactor import globs, ledger
+from ptorefactor.codemods import entries, matcher, references, sibling, targets, verify
+from ptorefactor.codemods.corpus import Text
 from ptorefactor.codemods.evidence import lineage
 from ptorefactor.codemods.footprint import Footprint
 from ptorefactor.codemods.matcher import Choices, Match
 from ptorefactor.codemods.occurrences import Target
 from ptorefactor.codemods.rewrite import Rewrite
-from ptorefactor.errors import Refusal, listing
-from ptorefactor.inventory.core import Entry, Inventory
+from ptorefactor.errors import Refusal, Unreadable, listing
+from ptorefactor.facts import Reader
+from ptorefactor.inventory.core import Entry, Inventory, Key
 from ptorefactor.ledger import Ledger, Record
 from ptorefactor.plan import Draft, Plan, spliced
+from ptorefactor.syntax import cpp, cpp_outline
 
 
 def add(inventory: Inventory, name: str, like: str, camel: str | None = None) -> Plan:
@@ -28,9 +32,11 @@ def add(inventory: Inventory, name: str, like: str, camel: str | None = None) ->
     footprint = Footprint(inventory, keys, match)
     registrations = footprint.registrations(inventory)
     _keep_what_is_shared(match, footprint, registrations)
+    _keep_helpers_declared_elsewhere(inventory, match, footprint, keys[0])
     references.follow_paths(corpus, match.found, set())
     rewrite = Rewrite(match.found)
     copies = {path: rewrite.path(path) for path in sorted(footprint.files) if corpus.has(path)}
+    copies = {old: new for old, new in copies.items() if new != old}  # a path whose name is undecided
     verify.copies(snapshot, copies)
     verify.identifiers(
         snapshot,
@@ -47,13 +53,24 @@ def add(inventory: Inventory, name: str, like: str, camel: str | None = None) ->
     for path, edit in entries.resizings(inventory, registrations, +1):
         edits[path].append(edit)
     contents: dict[str, bytes | None] = {path: spliced(snapshot.read(path), each) for path, each in edits.items()}
-    contents |= {new: rewrite.data(corpus.content(old)) for old, new in copies.items()}
+    contents |= {new: _copy(inventory, rewrite, corpus.content(old), name) for old, new in copies.items()}
     if name in inventory.ledger.retired():
         contents[ledger.PATH] = Ledger([*inventory.ledger.records, Record(inventory.ledger.next_step, new=name)]).dump()
     draft = Draft(snapshot, contents, new_modes={new: snapshot.modes[old] for old, new in copies.items()})
     return Plan(
         f"add {name} --like {like}", draft.changes(), notes=[_checklist(inventory, target, copies, registrations)]
     )
+
+
+def _copy(inventory: Inventory, rewrite: Rewrite, text: Text, name: str) -> bytes:
+    headers, copy = inventory.rules.headers, rewrite.data(text)
+    if not headers or text.language != "cpp" or not globs.matches(text.path, headers.library):
+        return copy
+    include = posixpath.relpath(text.path, posixpath.dirname(rewrite.path(text.path)) or ".")
+    try:
+        return sibling.fitted(copy, text.data, include, name, headers.attributes)
+    except Unreadable as error:
+        raise Refusal(f"{text.path} cannot be copied: {error}.") from None
 
 
 def _keep_what_is_shared(match: Match, footprint: Footprint, registrations: list[Entry]) -> None:
@@ -70,6 +87,24 @@ def _keep_what_is_shared(match: Match, footprint: Footprint, registrations: list
     for use in changing:
         is_copied = not units.isdisjoint(lineage(use.text.path)) if use.text.kind == "name" else use in copied
         if not is_copied or (use.token in shared and use.text.kind != "name"):
+            use.settle("keep")
+
+
+def _keep_helpers_declared_elsewhere(inventory: Inventory, match: Match, footprint: Footprint, key: Key) -> None:
+    """A helper gets a new name only where its declaration is copied too."""
+    headers = inventory.rules.headers
+    if not headers:
+        return
+    paths = [path for path in globs.select(sorted(footprint.changing), headers.library) if path.endswith(cpp.SUFFIXES)]
+    reader = Reader(cpp_outline.declarations, list[cpp_outline.Declaration], headers.attributes)
+    own: set[str] = set()
+    others: set[str] = set()
+    for path, found in inventory.facts.many(reader, paths).items():
+        (own if path in footprint.files else others).update(each.name for each in found)
+    others -= {inventory.name(key), inventory.name(key) + headers.suffix}
+    for use in match.found:
+        is_copied = use.token in own and use.text.path in footprint.files
+        if use.token in others and not is_copied and use.text.is_code(use.start):
             use.settle("keep")
 
 

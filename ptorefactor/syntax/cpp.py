@@ -80,6 +80,16 @@ def directives(data: bytes, code: bytes) -> Iterator[Directive]:
             yield Directive(kind, decode(_CONTINUATION.sub(b" ", text)).strip(), start, end)
 
 
+def without_directives(data: bytes) -> bytes:
+    """Code with no comments or directives, so that every branch of an `#if` is read."""
+    data = clean(data)
+    code = code_only(data)
+    plain = bytearray(without_comments(data))
+    for directive in directives(data, code):
+        plain[directive.start : directive.end] = b" " * (directive.end - directive.start)
+    return bytes(plain)
+
+
 def _word_start(code: bytes, offset: int) -> int:
     before = code[max(offset - 200, 0) : offset]
     return offset - len(before) + len(before.rstrip(b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"))

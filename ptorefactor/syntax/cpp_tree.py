@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ptorefactor.errors import Unreadable
 from ptorefactor.syntax import cpp
-from ptorefactor.syntax.base import Item, Span, clean, decode, spaces
+from ptorefactor.syntax.base import Item, Span, decode, spaces
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
@@ -21,16 +21,6 @@ def _parser() -> "Parser":
     from tree_sitter import Language, Parser
 
     return Parser(Language(tree_sitter_cpp.language()))
-
-
-def _plain(data: bytes) -> bytes:
-    """Code with no directives, so that every branch of an `#if` is read."""
-    data = clean(data)
-    code = cpp.code_only(data)
-    plain = bytearray(cpp.without_comments(data))
-    for directive in cpp.directives(data, code):
-        plain[directive.start : directive.end] = b" " * (directive.end - directive.start)
-    return bytes(plain)
 
 
 def _text(node: "Node | None") -> str:
@@ -70,7 +60,7 @@ def _arity(declarator: "Node") -> dict[str, str]:
 
 def functions(data: bytes, markers: list[str], attributes: list[str], callees: str) -> list[Item]:
     """Functions that carry a marker macro. Their cells are what `callees` finds in their bodies."""
-    plain = _plain(data)
+    plain = cpp.without_directives(data)
     marker = re.compile(rb"\b(?:%b)\b" % "|".join(markers).encode())
     macros = re.compile(rb"\b(?:%b)(?!\w)" % "|".join(markers + attributes).encode())
     found = []
@@ -96,7 +86,7 @@ def functions(data: bytes, markers: list[str], attributes: list[str], callees: s
 
 def lost_function(data: bytes, markers: list[str], found: list[Item]) -> None:
     """Refuse a file in which some marker belongs to no function: a silent gap would look like drift."""
-    rest = bytearray(cpp.code_only(_plain(data)))
+    rest = bytearray(cpp.code_only(cpp.without_directives(data)))
     for item in found:
         start, end = item.unit[0], item.start
         rest[start:end] = bytes(end - start)
@@ -105,7 +95,7 @@ def lost_function(data: bytes, markers: list[str], found: list[Item]) -> None:
 
 
 def enumerators(data: bytes, enum: str) -> list[Item]:
-    plain = _plain(data)
+    plain = cpp.without_directives(data)
     head = re.search(rb"\benum\s+(?:class\s+|struct\s+)?%b\s*(?::[^;{]*)?\{" % re.escape(enum.encode()), plain)
     if not head:
         return []

@@ -1,0 +1,48 @@
+"""Makes the renamed copy of a header fit into one build with its original."""
+
+import re
+
+from ptorefactor.codemods import entries
+from ptorefactor.findings import Edit
+from ptorefactor.plan import spliced
+from ptorefactor.syntax import cpp, cpp_outline
+from ptorefactor.syntax.base import clean, line_span
+
+
+def fitted(copy: bytes, original: bytes, include: str, name: str, attributes: list[str]) -> bytes:
+    """What the copy would define a second time, it gets by including the original, whose path is `include`."""
+    theirs = cpp.source(original, "_", [])
+    guard = cpp.guard_of(theirs)
+    if guard:  # one that does not hold the instruction's name is still the same, and would hide the copy
+        copy = re.sub(rb"\b%b\b" % re.escape(guard.text.encode()), f"{guard.text}_{name.upper()}".encode(), copy)
+    taken = {each.head for each in cpp_outline.declarations(original, attributes)}
+    found = cpp_outline.declarations(copy, attributes)
+    code = cpp.code_only(clean(copy))
+    repeated = [each.unit for each in found if each.head in taken and _is_whole(code[slice(*each.unit)])]
+    edits = entries.merged(_deletion(code, unit) for unit in repeated)
+    if edits and (guard or any(each.kind == "pragma" and each.text == "once" for each in theirs.directives)):
+        edits.append(_inclusion(copy, code, include))
+    return spliced(copy, edits)
+
+
+def _is_whole(code: bytes) -> bool:
+    """Whether every `#if` that starts in a declaration also ends there."""
+    kinds = [each.kind for each in cpp.directives(code, code)]
+    return sum(kind.startswith("if") for kind in kinds) == kinds.count("endif")
+
+
+def _deletion(code: bytes, unit: entries.Unit) -> Edit:
+    """A declaration goes with the comments and empty lines above it."""
+    start, end = unit
+    above = code.find(b"\n", len(code[:start].rstrip()), start) + 1
+    stop = line_span(code, end - 1)[1]
+    return Edit(above, stop, b"") if above and not code[end:stop].strip() else Edit(start, end, b"")
+
+
+def _inclusion(data: bytes, code: bytes, include: str) -> Edit:
+    """After the directives that open the file."""
+    plain = cpp.code_only(cpp.without_directives(data))
+    first = len(plain) - len(plain.lstrip())
+    opening = [each.end for each in cpp.directives(data, code) if each.start < first]
+    at = line_span(code, opening[-1] - 1)[1] if opening else line_span(code, first)[0]
+    return Edit(at, at, f'#include "{include}"'.encode() + entries.line_end(data, at))
