@@ -73,7 +73,7 @@ def duplicate_includes(inventory: Inventory) -> Iterator[Finding]:
 
 
 def _includes_once(source: cpp.Source) -> bool:
-    return cpp.guard_of(source) is not None or any(each.text == "once" for each in source.directives[:1])
+    return cpp.guard_of(source.directives) is not None or any(each.text == "once" for each in source.directives[:1])
 
 
 def _reach(edges: dict[str, list[str]], roots: Iterable[str]) -> set[str]:
@@ -114,7 +114,7 @@ def unreachable(inventory: Inventory) -> Iterator[Finding]:
 def guards(inventory: Inventory) -> Iterator[Finding]:
     owners = defaultdict(list)
     for path, source in backends.library(inventory).items():
-        if guard := cpp.guard_of(source):
+        if guard := cpp.guard_of(source.directives):
             owners[guard.text].append(Place(path, guard.start))
     builds = backends.all_builds(inventory)
     folders = [globs.pattern(backend.folders).fullmatch for backend in backends.headers_of(inventory).backends.values()]

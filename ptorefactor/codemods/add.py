@@ -35,8 +35,8 @@ def add(inventory: Inventory, name: str, like: str, camel: str | None = None) ->
     _keep_helpers_declared_elsewhere(inventory, match, footprint, keys[0])
     references.follow_paths(corpus, match.found, set())
     rewrite = Rewrite(match.found)
-    copies = {path: rewrite.path(path) for path in sorted(footprint.files) if corpus.has(path)}
-    copies = {old: new for old, new in copies.items() if new != old}  # a path whose name is undecided
+    # A path whose name is undecided has no new name to be copied to.
+    copies = {old: new for old in sorted(footprint.files) if corpus.has(old) and (new := rewrite.path(old)) != old}
     verify.copies(snapshot, copies)
     verify.identifiers(
         snapshot,

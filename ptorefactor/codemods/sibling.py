@@ -11,7 +11,8 @@ from ptorefactor.syntax.base import clean, line_span
 
 def fitted(copy: bytes, original: bytes, include: str, name: str, attributes: list[str]) -> bytes:
     """What the copy would define a second time, it gets by including the original, whose path is `include`."""
-    theirs = cpp.source(original, "_", [])
+    original = clean(original)
+    theirs = list(cpp.directives(original, cpp.code_only(original)))
     guard = cpp.guard_of(theirs)
     if guard:  # one that does not hold the instruction's name is still the same, and would hide the copy
         copy = re.sub(rb"\b%b\b" % re.escape(guard.text.encode()), f"{guard.text}_{name.upper()}".encode(), copy)
@@ -20,15 +21,14 @@ def fitted(copy: bytes, original: bytes, include: str, name: str, attributes: li
     code = cpp.code_only(clean(copy))
     repeated = [each.unit for each in found if each.head in taken and _is_whole(code[slice(*each.unit)])]
     edits = entries.merged(_deletion(code, unit) for unit in repeated)
-    if edits and (guard or any(each.kind == "pragma" and each.text == "once" for each in theirs.directives)):
+    if edits and (guard or any(each.kind == "pragma" and each.text == "once" for each in theirs)):
         edits.append(_inclusion(copy, code, include))
     return spliced(copy, edits)
 
 
 def _is_whole(code: bytes) -> bool:
     """Whether every `#if` that starts in a declaration also ends there."""
-    kinds = [each.kind for each in cpp.directives(code, code)]
-    return sum(kind.startswith("if") for kind in kinds) == kinds.count("endif")
+    return cpp.opened(cpp.directives(code, code)) == 0
 
 
 def _deletion(code: bytes, unit: entries.Unit) -> Edit:

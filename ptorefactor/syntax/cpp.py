@@ -1,7 +1,7 @@
 """C++ as the preprocessor sees it: directives, and names that are called, declared or defined."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
@@ -151,18 +151,27 @@ def source(data: bytes, suffix: str, enums: list[str]) -> Source:
     return Source(*found, *capitals(code), members(code, enums))
 
 
-def guard_of(source: Source) -> Directive | None:
-    first = [each for each in source.directives[:3] if each.kind != "pragma"][:2]
+def guard_of(found: list[Directive]) -> Directive | None:
+    first = [each for each in found[:3] if each.kind != "pragma"][:2]
     kinds = [each.kind for each in first]
-    if kinds == ["ifndef", "define"] and first[0].text == first[1].text and source.directives[-1].kind == "endif":
+    if kinds == ["ifndef", "define"] and first[0].text == first[1].text and found[-1].kind == "endif":
         return first[0]
     return None
 
 
+def opened(found: Iterable[Directive]) -> int:
+    """How many more `#if` blocks these directives open than close."""
+    return sum(each.kind.startswith("if") - (each.kind == "endif") for each in found)
+
+
 def is_conditional(source: Source, offset: int) -> bool:
     """Whether the text at `offset` is under some `#if` other than the include guard."""
-    before = [each.kind for each in source.directives if each.start < offset]
-    return sum(kind.startswith("if") for kind in before) - before.count("endif") > bool(guard_of(source))
+    return opened(each for each in source.directives if each.start < offset) > bool(guard_of(source.directives))
+
+
+def without_macros(code: bytes, patterns: list[str]) -> bytes:
+    """Attribute macros, which no parser knows, become spaces."""
+    return re.sub(rb"\b(?:%b)(?!\w)" % "|".join(patterns or ["(?!)"]).encode(), spaces, code)
 
 
 def without_includes(code: bytes) -> bytes:

@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from ptorefactor.syntax import cpp
-from ptorefactor.syntax.base import decode, spaces
+from ptorefactor.syntax.base import decode
 
 _BETWEEN = re.compile(rb"(?:[\s};]|(?:(?:inline\s+)?namespace\b[\w\s:]*|extern\s*)\{|using\s+namespace\b[^;]*)*+")
 _MACRO_LINE = re.compile(rb"[A-Z_][A-Z0-9_]*[ \t]*\([^\n;{}]*\)(?=[ \t\r]*\n(?!\s*\{))")
@@ -24,11 +24,10 @@ class Declaration(Struct, array_like=True, gc=False):
 
 def declarations(data: bytes, attributes: list[str]) -> list[Declaration]:
     code = cpp.code_only(cpp.without_directives(data))
-    skipped = re.compile(rb"\b(?:%b)(?!\w)" % "|".join(attributes or ["(?!)"]).encode())
     found, end = [], 0
     while (between := _BETWEEN.match(code, end)) and (start := between.end()) < len(code):
         end = _end(code, start)
-        head = decode(b" ".join(_head(skipped.sub(spaces, code[start:end])).split()))
+        head = decode(b" ".join(_head(cpp.without_macros(code[start:end], attributes)).split()))
         if words := re.findall(r"\w+", re.split(r"[(\[]|<.*>\s*(?=\(|\Z)", head)[0]):
             found.append(Declaration(words[-1], head, (start, end)))
     return found

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ptorefactor.errors import Unreadable
 from ptorefactor.syntax import cpp
-from ptorefactor.syntax.base import Item, Span, decode, spaces
+from ptorefactor.syntax.base import Item, Span, decode
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
@@ -62,9 +62,8 @@ def functions(data: bytes, markers: list[str], attributes: list[str], callees: s
     """Functions that carry a marker macro. Their cells are what `callees` finds in their bodies."""
     plain = cpp.without_directives(data)
     marker = re.compile(rb"\b(?:%b)\b" % "|".join(markers).encode())
-    macros = re.compile(rb"\b(?:%b)(?!\w)" % "|".join(markers + attributes).encode())
     found = []
-    for node, scope in _declarations(_parser().parse(macros.sub(spaces, plain)).root_node):
+    for node, scope in _declarations(_parser().parse(cpp.without_macros(plain, markers + attributes)).root_node):
         declarator = _declarator(node)
         name = declarator and declarator.child_by_field_name("declarator")
         if not declarator or not name or name.has_error:

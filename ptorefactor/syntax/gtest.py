@@ -49,7 +49,7 @@ def tests(data: bytes) -> Tests:
         start = call.start(1)
         while pending and pending[-1].start < start:
             directive = pending.pop()
-            depth += directive.kind.startswith("if") - (directive.kind == "endif")
+            depth += cpp.opened([directive])
             if directive.kind == "define":
                 defined[macros.name_of(directive.text)] = directive.text
                 complete &= not _NAMED_AT_RUN_TIME.search(directive.text.encode())
