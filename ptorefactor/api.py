@@ -4,18 +4,21 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from ptorefactor import baseline, drift, findings
-from ptorefactor.checks import run
-from ptorefactor.codemods import fix, init, rename
-from ptorefactor.codemods.rename import Options
-from ptorefactor.drift import Outcome, Scope
-from ptorefactor.errors import Refusal
-from ptorefactor.findings import Finding, Memory
+from ptorefactor.base import findings
+from ptorefactor.base.errors import Refusal
+from ptorefactor.base.findings import Finding, Memory
+from ptorefactor.checks.engine import drift, run
+from ptorefactor.checks.engine.drift import Outcome, Scope
+from ptorefactor.codemods import fix, init
+from ptorefactor.codemods.rename import command as rename
+from ptorefactor.codemods.rename.command import Options
 from ptorefactor.inventory.core import Inventory
-from ptorefactor.patch import render as as_patch
-from ptorefactor.plan import Draft, Plan
-from ptorefactor.project import Project
-from ptorefactor.transaction import apply, undo
+from ptorefactor.inventory.project import Project
+from ptorefactor.state import baseline
+from ptorefactor.tree.draft import Draft
+from ptorefactor.write.patch import render as as_patch
+from ptorefactor.write.plan import Plan
+from ptorefactor.write.transaction import apply, undo
 
 __all__ = [
     "Finding",

@@ -7,7 +7,7 @@ import re
 import pytest
 import yaml
 
-from ptorefactor.snapshot import LARGEST_FILE
+from ptorefactor.tree.snapshot import LARGEST_FILE
 
 from helpers import A5, BASELINE, CPU, EVENT, INCLUDES, INTRINSICS, LEDGER, MANIFEST, NAV, PIPE, RULES, RUNS
 

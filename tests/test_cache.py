@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ptorefactor import cache, snapshot
+from ptorefactor.tree import cache, work_tree
 
 from helpers import EVENT, NAV, PIPE, ROOT, RULES
 
@@ -19,7 +19,7 @@ CACHE = ".git/ptorefactor/cache"
 @pytest.fixture
 def warm(sample, monkeypatch):
     """A file is trusted by its timestamps only after it has settled. Here that takes 20 ms."""
-    monkeypatch.setattr(snapshot, "_SETTLED_NS", 20_000_000)
+    monkeypatch.setattr(work_tree, "_SETTLED_NS", 20_000_000)
     time.sleep(0.03)
     assert sample.rules() == ["nav-missing"]
     return sample

@@ -45,7 +45,9 @@ def test_colour_only_on_a_terminal_and_not_under_no_color(sample):
 
 
 def test_a_progress_bar_only_on_a_terminal_and_only_for_slow_work(sample):
-    program = "from ptorefactor import cli, progress; progress._PATIENCE = {}; cli.main()".format
+    program = (
+        "from ptorefactor import cli; from ptorefactor.base import progress; progress._PATIENCE = {}; cli.main()".format
+    )
     assert "\rChecking [###" in on_a_terminal(sample, "-c", program(0), "check")
     assert "Checking" not in on_a_terminal(sample, "-c", program(1000), "check")
     assert sample.call(sys.executable, "-c", program(0), "check").err == ""

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from ptorefactor.checks.registry import check
-from ptorefactor.facts import Reader
-from ptorefactor.findings import Finding, Place
+from ptorefactor.base.findings import Finding, Place
+from ptorefactor.checks.engine.registry import check
 from ptorefactor.inventory import suites
 from ptorefactor.inventory.core import Inventory
-from ptorefactor.syntax import gtest, python
+from ptorefactor.syntax.cpp import gtest
+from ptorefactor.syntax.python import literals
+from ptorefactor.tree.facts import Reader
 
 
 @check("golden-case", needs="tests")
@@ -17,7 +18,7 @@ def golden_cases(inventory: Inventory) -> Iterator[Finding]:
     scripts = {
         path: folder for folder in sorted(folders) if inventory.snapshot.is_file(path := f"{folder}/{spec.generator}")
     }
-    generated = inventory.facts.many(Reader(python.case_names, python.CaseNames), scripts if spec.golden else [])
+    generated = inventory.facts.many(Reader(literals.case_names, literals.CaseNames), scripts if spec.golden else [])
     literal = {path: each for path, each in generated.items() if each.names and each.all_literal}
     tests = suites.gtests(inventory, {scripts[path] for path in literal})
     for script, cases in literal.items():

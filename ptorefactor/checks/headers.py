@@ -4,14 +4,14 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from ptorefactor import globs
-from ptorefactor.checks.registry import batches, check
-from ptorefactor.errors import suggest
-from ptorefactor.findings import Finding, Fix, Place
+from ptorefactor.base import globs
+from ptorefactor.base.findings import Finding, Fix, Place
+from ptorefactor.base.paths import join
+from ptorefactor.base.wording import suggest
+from ptorefactor.checks.engine.registry import batches, check
 from ptorefactor.inventory import backends
 from ptorefactor.inventory.core import Inventory
-from ptorefactor.snapshot import join
-from ptorefactor.syntax import cpp
+from ptorefactor.syntax.cpp import lexer
 
 
 @check("include-broken", needs="headers", parts=lambda inventory: batches(backends.source_files(inventory)))
@@ -29,7 +29,7 @@ def broken_includes(inventory: Inventory, paths: list[str]) -> Iterator[Finding]
                 yield _broken(inventory, path, directive, written)
 
 
-def _broken(inventory: Inventory, path: str, directive: cpp.Directive, written: str) -> Finding:
+def _broken(inventory: Inventory, path: str, directive: lexer.Directive, written: str) -> Finding:
     roots = [posixpath.dirname(path), *backends.headers_of(inventory).include_dirs]
     folder = posixpath.dirname(written)
     beside = [
@@ -47,7 +47,7 @@ def _broken(inventory: Inventory, path: str, directive: cpp.Directive, written: 
 def duplicate_includes(inventory: Inventory) -> Iterator[Finding]:
     sources, resolve = backends.library(inventory), backends.includes(inventory).resolve
     for path, source in sources.items():
-        open_branches: list[dict[str, cpp.Directive]] = [{}]
+        open_branches: list[dict[str, lexer.Directive]] = [{}]
         for directive in source.directives:
             if directive.kind in ("elif", "else", "endif") and len(open_branches) > 1:
                 open_branches.pop()
@@ -72,8 +72,8 @@ def duplicate_includes(inventory: Inventory) -> Iterator[Finding]:
                     )
 
 
-def _includes_once(source: cpp.Source) -> bool:
-    return cpp.guard_of(source.directives) is not None or any(each.text == "once" for each in source.directives[:1])
+def _includes_once(source: lexer.Source) -> bool:
+    return lexer.guard_of(source.directives) is not None or any(each.text == "once" for each in source.directives[:1])
 
 
 def _reach(edges: dict[str, list[str]], roots: Iterable[str]) -> set[str]:
@@ -114,7 +114,7 @@ def unreachable(inventory: Inventory) -> Iterator[Finding]:
 def guards(inventory: Inventory) -> Iterator[Finding]:
     owners = defaultdict(list)
     for path, source in backends.library(inventory).items():
-        if guard := cpp.guard_of(source.directives):
+        if guard := lexer.guard_of(source.directives):
             owners[guard.text].append(Place(path, guard.start))
     builds = backends.all_builds(inventory)
     folders = [globs.pattern(backend.folders).fullmatch for backend in backends.headers_of(inventory).backends.values()]

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from ptorefactor.checks.registry import check
-from ptorefactor.findings import Finding, Place
+from ptorefactor.base.findings import Finding, Place
+from ptorefactor.checks.engine.registry import check
 from ptorefactor.inventory import backends
 from ptorefactor.inventory.core import Entry, Inventory
 from ptorefactor.rules.schema import Support
-from ptorefactor.syntax import macros
 from ptorefactor.syntax.base import Item
+from ptorefactor.syntax.cpp import macros
 
 
 def _related(inventory: Inventory, name: str, target: str) -> bool:

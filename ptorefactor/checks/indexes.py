@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from ptorefactor.checks.registry import check
-from ptorefactor.findings import Finding, Place
+from ptorefactor.base.findings import Finding, Place
+from ptorefactor.checks.engine.registry import check
 from ptorefactor.inventory import documents, placement
 from ptorefactor.inventory.core import Entry, Inventory
 

@@ -4,9 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from ptorefactor import globs
-from ptorefactor.checks.registry import batches, check
-from ptorefactor.findings import Edit, Finding, Fix, Place
+from ptorefactor.base import globs
+from ptorefactor.base.edits import Edit
+from ptorefactor.base.findings import Finding, Fix, Place
+from ptorefactor.checks.engine.registry import batches, check
 from ptorefactor.inventory import documents
 from ptorefactor.inventory.core import Inventory, shared
 from ptorefactor.syntax import markdown

@@ -4,15 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ptorefactor.base.findings import Finding, Place
+from ptorefactor.base.wording import suggest
+from ptorefactor.checks.engine.registry import check
 from ptorefactor.checks.links import page_batches
-from ptorefactor.checks.registry import check
-from ptorefactor.errors import suggest
-from ptorefactor.facts import Reader
-from ptorefactor.findings import Finding, Place
 from ptorefactor.inventory import backends, documents
 from ptorefactor.inventory.core import Entry, Inventory, Key, shared
-from ptorefactor.syntax import cpp, data, macros
+from ptorefactor.syntax import data
 from ptorefactor.syntax.base import Item, Span
+from ptorefactor.syntax.cpp import lexer, macros
+from ptorefactor.tree.facts import Reader
 
 
 @check("manifest-invalid")
@@ -105,7 +106,7 @@ def names_in_code(inventory: Inventory) -> Iterator[Finding]:
             yield Finding("name-unknown", Place(path, outside[path].calls[name]), name, message, name, related)
 
 
-def _includes_unseen(inventory: Inventory, source: cpp.Source) -> bool:
+def _includes_unseen(inventory: Inventory, source: lexer.Source) -> bool:
     """Whether a file includes a local header that is made at build time, and so could declare anything."""
     local = [
         backends.written_target(each) for each in source.directives if each.kind == "include" and each.text[:1] == '"'

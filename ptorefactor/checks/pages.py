@@ -4,18 +4,19 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from ptorefactor import globs
+from ptorefactor.base import globs
+from ptorefactor.base.edits import Edit
+from ptorefactor.base.findings import Finding, Fix, Place
+from ptorefactor.base.wording import suggest
+from ptorefactor.checks.engine.registry import check
 from ptorefactor.checks.implementations import signature_gap
-from ptorefactor.checks.registry import check
-from ptorefactor.errors import suggest
-from ptorefactor.facts import Reader
-from ptorefactor.findings import Edit, Finding, Fix, Place
 from ptorefactor.inventory import backends, documents
 from ptorefactor.inventory.core import Entry, Inventory, shared
 from ptorefactor.rules.schema import Pages
 from ptorefactor.syntax import svg
 from ptorefactor.syntax.base import Span
 from ptorefactor.syntax.examples import Document
+from ptorefactor.tree.facts import Reader
 
 
 def _spec(inventory: Inventory) -> Pages:

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from ptorefactor import globs
-from ptorefactor.checks.registry import check
-from ptorefactor.findings import Finding, Fix, Place
+from ptorefactor.base import globs
+from ptorefactor.base.findings import Finding, Fix, Place
+from ptorefactor.checks.engine.registry import check
 from ptorefactor.inventory import placement
 from ptorefactor.inventory.core import Entry, Inventory, Key
 from ptorefactor.rules.schema import Relation

@@ -4,13 +4,13 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from ptorefactor import globs
-from ptorefactor.checks.registry import check
-from ptorefactor.facts import Reader
-from ptorefactor.findings import Finding, Place
+from ptorefactor.base import globs
+from ptorefactor.base.findings import Finding, Place
+from ptorefactor.base.paths import join
+from ptorefactor.checks.engine.registry import check
 from ptorefactor.inventory import placement, suites
 from ptorefactor.inventory.core import Inventory
-from ptorefactor.snapshot import join
+from ptorefactor.tree.facts import Reader
 
 
 @check("symlink-broken", needs="repository")

@@ -3,12 +3,14 @@
 import posixpath
 from collections.abc import Iterator
 
-from ptorefactor import globs
-from ptorefactor.checks.registry import batches, check
-from ptorefactor.findings import Edit, Finding, Fix, Place
-from ptorefactor.inventory import legacy, public
+from ptorefactor.base import globs
+from ptorefactor.base.edits import Edit
+from ptorefactor.base.findings import Finding, Fix, Place
+from ptorefactor.checks.engine.registry import batches, check
+from ptorefactor.inventory import legacy
 from ptorefactor.inventory.core import Inventory
-from ptorefactor.syntax import cpp
+from ptorefactor.syntax.cpp import lexer
+from ptorefactor.usages import public
 
 
 @check("name-retired", parts=lambda inventory: batches(public.searched(inventory)) if inventory.ledger.records else [])
@@ -22,7 +24,7 @@ def in_the_table(inventory: Inventory) -> Iterator[Finding]:
     recorded = inventory.ledger.retired()
     if tabled := {old: new for old, new in legacy.retired(inventory).items() if old not in recorded}:
         yield from _uses(
-            inventory, [path for path in public.searched(inventory) if path.endswith(cpp.SUFFIXES)], tabled
+            inventory, [path for path in public.searched(inventory) if path.endswith(lexer.SUFFIXES)], tabled
         )
 
 

@@ -3,16 +3,17 @@
 import posixpath
 from collections.abc import Iterator
 
-from ptorefactor.checks.registry import check
-from ptorefactor.errors import suggest
-from ptorefactor.facts import Reader
-from ptorefactor.findings import Finding, Fix, Place
+from ptorefactor.base.findings import Finding, Fix, Place
+from ptorefactor.base.paths import join
+from ptorefactor.base.wording import suggest
+from ptorefactor.checks.engine.registry import check
 from ptorefactor.inventory import backends, suites
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.inventory.suites import BUILD_FILE
-from ptorefactor.snapshot import join
-from ptorefactor.syntax import cmake, cpp
+from ptorefactor.syntax import cmake
 from ptorefactor.syntax.base import Item
+from ptorefactor.syntax.cpp import lexer
+from ptorefactor.tree.facts import Reader
 
 _COMMANDS = Reader(cmake.commands, list[cmake.Command])
 
@@ -89,7 +90,7 @@ def _target(
             parameter = "${" + "".join(command.function.split()[1:2]) + "}"
             for file in (argument.text.replace(parameter, name) for argument in command.arguments[1:]):
                 if (
-                    file.endswith(cpp.SUFFIXES)
+                    file.endswith(lexer.SUFFIXES)
                     and "$" not in file
                     and not inventory.snapshot.resolve(join(posixpath.dirname(path), file))
                 ):
@@ -117,7 +118,7 @@ def unimplemented(inventory: Inventory) -> Iterator[Finding]:
                 name: Place(path, sources[path].calls[name])
                 for path in files
                 for name in sorted(sources[path].calls.keys() & absent - own)
-                if not cpp.is_conditional(sources[path], sources[path].calls[name])
+                if not lexer.is_conditional(sources[path], sources[path].calls[name])
             }
             if calls:
                 names = ", ".join(calls)

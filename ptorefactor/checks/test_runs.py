@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from ptorefactor.checks.registry import check
-from ptorefactor.errors import suggest
-from ptorefactor.findings import Finding, Place
+from ptorefactor.base.findings import Finding, Place
+from ptorefactor.base.wording import suggest
+from ptorefactor.checks.engine.registry import check
 from ptorefactor.inventory import suites
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.inventory.suites import Run, Suite
-from ptorefactor.syntax import gtest, shell
+from ptorefactor.syntax import shell
+from ptorefactor.syntax.cpp import gtest
 
 
 @check("test-not-run", needs="tests")

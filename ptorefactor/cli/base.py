@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ptorefactor import __version__, progress
-from ptorefactor.errors import Refusal
+from ptorefactor import __version__
+from ptorefactor.base import progress
+from ptorefactor.base.errors import Refusal
 
 if TYPE_CHECKING:
-    from ptorefactor.plan import Plan
-    from ptorefactor.project import Project
+    from ptorefactor.inventory.project import Project
+    from ptorefactor.write.plan import Plan
 
 FOUND, REFUSED, INTERRUPTED = 1, 2, 130
 
@@ -32,7 +33,7 @@ class _Group(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly
         except (Refusal, OSError) as error:
-            from ptorefactor.reports.text import plain
+            from ptorefactor.base.wording import plain
 
             say([f"{click.style('ptorefactor:', fg='red')} " + "\n".join(map(plain, str(error).split("\n")))], err=True)
             ctx.exit(REFUSED)
@@ -59,7 +60,7 @@ def cli(folder: Path, rules: Path | None) -> None:
 
 @contextmanager
 def opened(warn: bool = True) -> Iterator["Project"]:
-    from ptorefactor import project
+    from ptorefactor.inventory import project
 
     options = click.get_current_context().find_root().params
     with project.opened(options["folder"], options["rules"]) as found:
@@ -82,7 +83,7 @@ def say_json(value: object) -> None:
 
 def carry_out(project: "Project", plan: "Plan", only_show: bool) -> None:
     """Apply a plan, or put it through the same validation without writing."""
-    from ptorefactor import transaction
+    from ptorefactor.write import transaction
 
     if not only_show:
         transaction.apply(project, plan)
@@ -105,7 +106,7 @@ def report(plan: "Plan", only_show: bool, output: str) -> None:
 
 
 def _patch(plan: "Plan") -> bytes:
-    from ptorefactor import patch
+    from ptorefactor.write import patch
 
     return patch.render(plan)
 
@@ -116,7 +117,7 @@ def finish(project: "Project", plan: "Plan", only_show: bool, output: str) -> No
 
 
 def complete_names(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
-    from ptorefactor import project
+    from ptorefactor.inventory import project
 
     options = context.find_root().params
     try:

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ptorefactor.base.errors import Refusal
+from ptorefactor.base.wording import suggest
 from ptorefactor.cli import base
-from ptorefactor.errors import Refusal, suggest
 
 if TYPE_CHECKING:
-    from ptorefactor.drift import Outcome, Scope
-    from ptorefactor.project import Project
+    from ptorefactor.checks.engine.drift import Outcome, Scope
+    from ptorefactor.inventory.project import Project
 
 _FORMATS = ["text", "json", "github", "sarif", "gitlab"]
 
@@ -45,7 +46,7 @@ def check(
     output: str,
 ) -> None:
     """Report drift."""
-    from ptorefactor import drift
+    from ptorefactor.checks.engine import drift
 
     if (fix or update_baseline) and (staged or rev or hook or (fix and update_baseline)):
         raise Refusal("--fix and --update-baseline each work alone, on the work tree.")
@@ -115,8 +116,8 @@ def refs(name: str, symbol: bool, all_namespaces: bool, output: str) -> None:
     """List where NAME is defined, registered and used."""
     import msgspec
 
-    from ptorefactor.codemods.refs import refs as find
     from ptorefactor.reports import text
+    from ptorefactor.usages.refs import refs as find
 
     with base.opened() as project:
         inventory = project.inventory(any_repository=symbol)
@@ -134,7 +135,7 @@ def refs(name: str, symbol: bool, all_namespaces: bool, output: str) -> None:
 @base.text_or_json
 def report(file: Path, output: str) -> None:
     """Write the instruction x surface matrix as one page."""
-    from ptorefactor.checks import run
+    from ptorefactor.checks.engine import run
     from ptorefactor.reports import html
 
     with base.opened() as project:

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
+from ptorefactor.base.errors import Refusal
 from ptorefactor.cli import base
-from ptorefactor.errors import Refusal
 
 if TYPE_CHECKING:
-    from ptorefactor.codemods.rename import Options
-    from ptorefactor.plan import Plan
+    from ptorefactor.codemods.rename.command import Options
+    from ptorefactor.write.plan import Plan
 
 F = TypeVar("F", bound=Callable[..., None])
 
@@ -23,7 +23,7 @@ def _settling(command: F) -> F:
 
 
 def _planned(make: Callable[["Options"], "Plan"], options: "Options", interactive: bool) -> "Plan":
-    from ptorefactor.reports.text import plain
+    from ptorefactor.base.wording import plain
 
     plan = make(options)
     if not interactive or not plan.undecided:
@@ -63,7 +63,7 @@ def rename(
     output: str,
 ) -> None:
     """Rename OLD to NEW, in every spelling and every place."""
-    from ptorefactor.codemods import rename as renaming
+    from ptorefactor.codemods.rename import command as renaming
 
     if len(names) % 2:
         raise Refusal(f"names come in pairs, OLD NEW: {names[-1]} has no new name.")
@@ -91,7 +91,7 @@ def revert(
     name: str | None, include: tuple[str, ...], exclude: tuple[str, ...], interactive: bool, dry_run: bool, output: str
 ) -> None:
     """Take back a recorded rename, keeping later work."""
-    from ptorefactor.codemods import rename as renaming
+    from ptorefactor.codemods.rename import command as renaming
 
     with base.opened() as project:
         inventory, options = project.inventory(any_repository=True), renaming.Options(include=include, exclude=exclude)
@@ -108,7 +108,7 @@ def revert(
 @base.text_or_json
 def undo(dry_run: bool, output: str) -> None:
     """Restore the bytes from before the last writing command."""
-    from ptorefactor import transaction
+    from ptorefactor.write import transaction
 
     with base.opened(warn=False) as project:
         base.report(transaction.undo(project, dry_run), dry_run, output)
@@ -121,8 +121,8 @@ def undo(dry_run: bool, output: str) -> None:
 @base.text_or_json
 def migrate(source: str | None, only_check: bool, dry_run: bool, output: str) -> None:
     """Apply recorded renames to code that still uses the old names."""
-    from ptorefactor import project as projects
     from ptorefactor.codemods.migrate import migrate as plan_migration
+    from ptorefactor.inventory import project as projects
 
     with base.opened() as project:
         if source and Path(source).is_dir():
@@ -179,7 +179,7 @@ def remove(name: str, all_namespaces: bool, dry_run: bool, output: str) -> None:
 @base.text_or_json
 def init(repo: str | None, rev: str | None, dry_run: bool, output: str) -> None:
     """Add the pre-commit hook, and accept today's drift."""
-    from ptorefactor.checks import run
+    from ptorefactor.checks.engine import run
     from ptorefactor.codemods import init as adoption
 
     if bool(repo) != bool(rev):

@@ -3,20 +3,25 @@
 import posixpath
 from collections import defaultdict
 
-from ptorefactor import globs, ledger
-from ptorefactor.codemods import entries, matcher, references, sibling, targets, verify
-from ptorefactor.codemods.corpus import Text
-from ptorefactor.codemods.evidence import lineage
-from ptorefactor.codemods.footprint import Footprint
-from ptorefactor.codemods.matcher import Choices, Match
-from ptorefactor.codemods.occurrences import Target
-from ptorefactor.codemods.rewrite import Rewrite
-from ptorefactor.errors import Refusal, Unreadable, listing
-from ptorefactor.facts import Reader
+from ptorefactor.base import globs
+from ptorefactor.base.edits import spliced
+from ptorefactor.base.errors import Refusal, Unreadable
+from ptorefactor.base.paths import lineage
+from ptorefactor.base.wording import listing
+from ptorefactor.codemods import entries, sibling, verify
 from ptorefactor.inventory.core import Entry, Inventory, Key
-from ptorefactor.ledger import Ledger, Record
-from ptorefactor.plan import Draft, Plan, spliced
-from ptorefactor.syntax import cpp, cpp_outline
+from ptorefactor.state import ledger
+from ptorefactor.state.ledger import Ledger, Record
+from ptorefactor.syntax.cpp import lexer, outline
+from ptorefactor.tree.draft import Draft
+from ptorefactor.tree.facts import Reader
+from ptorefactor.usages import follow, matcher, targets
+from ptorefactor.usages.corpus import Text
+from ptorefactor.usages.footprint import Footprint
+from ptorefactor.usages.matcher import Choices, Match
+from ptorefactor.usages.occurrences import Target
+from ptorefactor.usages.rewrite import Rewrite
+from ptorefactor.write.plan import Plan
 
 
 def add(inventory: Inventory, name: str, like: str, camel: str | None = None) -> Plan:
@@ -33,7 +38,7 @@ def add(inventory: Inventory, name: str, like: str, camel: str | None = None) ->
     registrations = footprint.registrations(inventory)
     _keep_what_is_shared(match, footprint, registrations)
     _keep_helpers_declared_elsewhere(inventory, match, footprint, keys[0])
-    references.follow_paths(corpus, match.found, set())
+    follow.follow_paths(corpus, match.found, set())
     rewrite = Rewrite(match.found)
     # A path whose name is undecided has no new name to be copied to.
     copies = {old: new for old in sorted(footprint.files) if corpus.has(old) and (new := rewrite.path(old)) != old}
@@ -95,8 +100,10 @@ def _keep_helpers_declared_elsewhere(inventory: Inventory, match: Match, footpri
     headers = inventory.rules.headers
     if not headers:
         return
-    paths = [path for path in globs.select(sorted(footprint.changing), headers.library) if path.endswith(cpp.SUFFIXES)]
-    reader = Reader(cpp_outline.declarations, list[cpp_outline.Declaration], headers.attributes)
+    paths = [
+        path for path in globs.select(sorted(footprint.changing), headers.library) if path.endswith(lexer.SUFFIXES)
+    ]
+    reader = Reader(outline.declarations, list[outline.Declaration], headers.attributes)
     own: set[str] = set()
     others: set[str] = set()
     for path, found in inventory.facts.many(reader, paths).items():

@@ -4,9 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from ptorefactor.findings import Edit
+from ptorefactor.base.edits import Edit, spliced
 from ptorefactor.inventory.core import Entry, Inventory
-from ptorefactor.plan import spliced
 from ptorefactor.syntax.base import Span, line_span
 
 Unit = tuple[int, int]
@@ -103,17 +102,6 @@ def deletion(data: bytes, unit: Unit) -> Edit:
     if not layout.tail.endswith(b"\n"):
         first = len(data[:first].removesuffix(b"\n").removesuffix(b"\r"))
     return Edit(first, layout.line_stop, b"")
-
-
-def merged(edits: Iterable[Edit]) -> list[Edit]:
-    """Deletions that overlap become one."""
-    found: list[Edit] = []
-    for edit in sorted(edits, key=lambda each: (each.start, each.end)):
-        if found and edit.start < found[-1].end and not found[-1].text:
-            found[-1] = Edit(found[-1].start, max(edit.end, found[-1].end), edit.text)
-        else:
-            found.append(edit)
-    return found
 
 
 def resizings(inventory: Inventory, changed: list[Entry], step: int) -> Iterator[tuple[str, Edit]]:

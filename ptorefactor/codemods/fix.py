@@ -5,12 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
+from ptorefactor.base.edits import Edit, merged, spliced
+from ptorefactor.base.findings import Finding
 from ptorefactor.codemods import entries
-from ptorefactor.findings import Edit, Finding
 from ptorefactor.inventory import backends, placement
 from ptorefactor.inventory.core import Entry, Inventory, Key
-from ptorefactor.plan import Draft, spliced
 from ptorefactor.syntax.base import Span, line_at
+from ptorefactor.tree.draft import Draft
 
 _MOST_ROUNDS = 4
 Findings = Callable[[Inventory], list[Finding]]
@@ -44,7 +45,7 @@ def _mended(inventory: Inventory, path: str, findings: list[Finding]) -> bytes:
     data = inventory.snapshot.read(path)
     fixes = [each.fix for each in findings if each.fix]
     if deletions := [entries.deletion(data, each.delete) for each in fixes if each.delete]:
-        return spliced(data, entries.merged(deletions))
+        return spliced(data, merged(deletions))
     if edits := {edit.start: edit for each in fixes for edit in each.edits}:
         return spliced(data, edits.values())
     missing = defaultdict(list)

@@ -5,14 +5,18 @@ import re
 from collections.abc import Iterable
 from importlib import metadata
 
-from ptorefactor import baseline, findings
+from ptorefactor.base import findings
+from ptorefactor.base.edits import Edit, spliced
+from ptorefactor.base.errors import Refusal, Unreadable
+from ptorefactor.base.findings import Finding
+from ptorefactor.base.wording import count
 from ptorefactor.codemods import entries
-from ptorefactor.errors import Refusal, Unreadable, count
-from ptorefactor.findings import Edit, Finding
-from ptorefactor.plan import Draft, Plan, spliced
-from ptorefactor.snapshot import Snapshot
+from ptorefactor.state import baseline
 from ptorefactor.syntax import data
 from ptorefactor.syntax.base import line_span
+from ptorefactor.tree.draft import Draft
+from ptorefactor.tree.snapshot import Snapshot
+from ptorefactor.write.plan import Plan
 
 CONFIG = ".pre-commit-config.yaml"
 _HOOK = "ptorefactor"

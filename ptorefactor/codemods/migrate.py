@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from ptorefactor import ledger
-from ptorefactor.cache import Cache
-from ptorefactor.findings import Edit
-from ptorefactor.inventory import legacy, public
+from ptorefactor.base.edits import Edit, spliced
+from ptorefactor.inventory import legacy
 from ptorefactor.inventory.core import Inventory
-from ptorefactor.plan import Draft, Plan, Undecided, spliced
-from ptorefactor.snapshot import Snapshot, line_and_column
+from ptorefactor.state import ledger
+from ptorefactor.syntax.base import line_and_column
+from ptorefactor.tree.cache import Cache
+from ptorefactor.tree.draft import Draft
+from ptorefactor.tree.snapshot import Snapshot
+from ptorefactor.usages import public
+from ptorefactor.write.plan import Plan, Undecided
 
 
 def migrate(upstream: Inventory, consumer: Snapshot, cache: Cache) -> Plan:

@@ -3,16 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ptorefactor import ledger
-from ptorefactor.codemods import entries, matcher, targets
-from ptorefactor.codemods.footprint import Footprint
-from ptorefactor.codemods.matcher import Choices
-from ptorefactor.codemods.occurrences import Occurrence, Target
-from ptorefactor.errors import Refusal, listing
+from ptorefactor.base.edits import merged, spliced
+from ptorefactor.base.errors import Refusal
+from ptorefactor.base.wording import listing
+from ptorefactor.codemods import entries
 from ptorefactor.inventory.core import Entry, Inventory
-from ptorefactor.ledger import Ledger, Record
-from ptorefactor.plan import Draft, Plan, spliced
+from ptorefactor.state import ledger
+from ptorefactor.state.ledger import Ledger, Record
 from ptorefactor.syntax import shell
+from ptorefactor.tree.draft import Draft
+from ptorefactor.usages import matcher, targets
+from ptorefactor.usages.footprint import Footprint
+from ptorefactor.usages.matcher import Choices
+from ptorefactor.usages.occurrences import Occurrence, Target
+from ptorefactor.write.plan import Plan
 
 
 def remove(inventory: Inventory, name: str, all_namespaces: bool = False) -> Plan:
@@ -33,7 +37,7 @@ def remove(inventory: Inventory, name: str, all_namespaces: bool = False) -> Pla
     for path, edit in entries.resizings(inventory, doomed, -1):
         edits[path].append(edit)
     contents: dict[str, bytes | None] = {
-        path: spliced(snapshot.read(path), entries.merged(each)) for path, each in edits.items()
+        path: spliced(snapshot.read(path), merged(each)) for path, each in edits.items()
     }
     for path in {entry.path for entry in doomed if inventory.rules.surfaces[entry.surface].read == "runs"}:
         contents[path] = shell.without_empty_branches(contents[path] or b"")

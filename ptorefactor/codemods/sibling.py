@@ -2,25 +2,24 @@
 
 import re
 
+from ptorefactor.base.edits import Edit, merged, spliced
 from ptorefactor.codemods import entries
-from ptorefactor.findings import Edit
-from ptorefactor.plan import spliced
-from ptorefactor.syntax import cpp, cpp_outline
 from ptorefactor.syntax.base import clean, line_span
+from ptorefactor.syntax.cpp import lexer, outline
 
 
 def fitted(copy: bytes, original: bytes, include: str, name: str, attributes: list[str]) -> bytes:
     """What the copy would define a second time, it gets by including the original, whose path is `include`."""
     original = clean(original)
-    theirs = list(cpp.directives(original, cpp.code_only(original)))
-    guard = cpp.guard_of(theirs)
+    theirs = list(lexer.directives(original, lexer.code_only(original)))
+    guard = lexer.guard_of(theirs)
     if guard:  # one that does not hold the instruction's name is still the same, and would hide the copy
         copy = re.sub(rb"\b%b\b" % re.escape(guard.text.encode()), f"{guard.text}_{name.upper()}".encode(), copy)
-    taken = {each.head for each in cpp_outline.declarations(original, attributes)}
-    found = cpp_outline.declarations(copy, attributes)
-    code = cpp.code_only(clean(copy))
+    taken = {each.head for each in outline.declarations(original, attributes)}
+    found = outline.declarations(copy, attributes)
+    code = lexer.code_only(clean(copy))
     repeated = [each.unit for each in found if each.head in taken and _is_whole(code[slice(*each.unit)])]
-    edits = entries.merged(_deletion(code, unit) for unit in repeated)
+    edits = merged(_deletion(code, unit) for unit in repeated)
     if edits and (guard or any(each.kind == "pragma" and each.text == "once" for each in theirs)):
         edits.append(_inclusion(copy, code, include))
     return spliced(copy, edits)
@@ -28,7 +27,7 @@ def fitted(copy: bytes, original: bytes, include: str, name: str, attributes: li
 
 def _is_whole(code: bytes) -> bool:
     """Whether every `#if` that starts in a declaration also ends there."""
-    return cpp.opened(cpp.directives(code, code)) == 0
+    return lexer.opened(lexer.directives(code, code)) == 0
 
 
 def _deletion(code: bytes, unit: entries.Unit) -> Edit:
@@ -41,8 +40,8 @@ def _deletion(code: bytes, unit: entries.Unit) -> Edit:
 
 def _inclusion(data: bytes, code: bytes, include: str) -> Edit:
     """After the directives that open the file."""
-    plain = cpp.code_only(cpp.without_directives(data))
+    plain = lexer.code_only(lexer.without_directives(data))
     first = len(plain) - len(plain.lstrip())
-    opening = [each.end for each in cpp.directives(data, code) if each.start < first]
+    opening = [each.end for each in lexer.directives(data, code) if each.start < first]
     at = line_span(code, opening[-1] - 1)[1] if opening else line_span(code, first)[0]
     return Edit(at, at, f'#include "{include}"'.encode() + entries.line_end(data, at))

@@ -4,14 +4,15 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ptorefactor import names
-from ptorefactor.codemods.corpus import Corpus
-from ptorefactor.codemods.occurrences import Occurrence, Scanner, Target
-from ptorefactor.codemods.rewrite import Rewrite
-from ptorefactor.errors import Refusal, listing
+from ptorefactor.base import names
+from ptorefactor.base.errors import Refusal
+from ptorefactor.base.wording import listing
 from ptorefactor.inventory.core import Inventory
-from ptorefactor.plan import Draft
-from ptorefactor.snapshot import SUBMODULE, Snapshot
+from ptorefactor.tree.draft import Draft
+from ptorefactor.tree.snapshot import SUBMODULE, Snapshot
+from ptorefactor.usages.corpus import Corpus
+from ptorefactor.usages.occurrences import Occurrence, Scanner, Target
+from ptorefactor.usages.rewrite import Rewrite
 
 
 def _refuse(title: str, problems: Iterator[str]) -> None:

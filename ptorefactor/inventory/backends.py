@@ -4,15 +4,15 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from ptorefactor import globs
-from ptorefactor.errors import Unreadable
-from ptorefactor.facts import Failure, Reader
-from ptorefactor.findings import Place
+from ptorefactor.base import globs
+from ptorefactor.base.errors import Unreadable
+from ptorefactor.base.findings import Place
+from ptorefactor.base.paths import join
 from ptorefactor.inventory.core import Entry, Inventory, Key, shared
 from ptorefactor.rules.schema import Headers
-from ptorefactor.snapshot import join
-from ptorefactor.syntax import cpp, macros
 from ptorefactor.syntax.base import DEEPEST
+from ptorefactor.syntax.cpp import lexer, macros
+from ptorefactor.tree.facts import Failure, Reader
 
 _MOST_VISITS = 8  # of one header with no guard, in one build
 _END = 1 << 62  # of any file
@@ -23,30 +23,30 @@ def headers_of(inventory: Inventory) -> Headers:
     return inventory.rules.headers
 
 
-def read_sources(inventory: Inventory, paths: list[str]) -> dict[str, cpp.Source]:
+def read_sources(inventory: Inventory, paths: list[str]) -> dict[str, lexer.Source]:
     headers = headers_of(inventory)
-    return inventory.facts.many(Reader(cpp.source, cpp.Source, headers.suffix, list(headers.enums)), paths)
+    return inventory.facts.many(Reader(lexer.source, lexer.Source, headers.suffix, list(headers.enums)), paths)
 
 
 @shared
 def source_files(inventory: Inventory) -> list[str]:
     headers, snapshot = headers_of(inventory), inventory.snapshot
-    paths = [path for path in snapshot.paths if path.endswith(cpp.SUFFIXES) and snapshot.is_file(path)]
+    paths = [path for path in snapshot.paths if path.endswith(lexer.SUFFIXES) and snapshot.is_file(path)]
     return globs.select(paths, headers.library + headers.sources)
 
 
 @shared
-def library(inventory: Inventory) -> dict[str, cpp.Source]:
+def library(inventory: Inventory) -> dict[str, lexer.Source]:
     return read_sources(inventory, globs.select(source_files(inventory), headers_of(inventory).library))
 
 
 @shared
-def consumers(inventory: Inventory) -> dict[str, cpp.Source]:
+def consumers(inventory: Inventory) -> dict[str, lexer.Source]:
     """The C++ outside the library: tests, kernels, demos."""
     return read_sources(inventory, globs.select(source_files(inventory), ["**"], headers_of(inventory).library))
 
 
-def written_target(directive: cpp.Directive) -> str:
+def written_target(directive: lexer.Directive) -> str:
     """The path between the quotes or angle brackets of an include, if it has one."""
     text = directive.text
     return text[1:].partition(">" if text[0] == "<" else '"')[0] if text[:1] in ("<", '"') else ""
@@ -60,15 +60,15 @@ class Includes:
         self._roots = headers_of(inventory).include_dirs
         self._rooted: dict[str, tuple[str, str | None]] = {}
 
-    def resolve(self, path: str, directive: cpp.Directive) -> str | None:
+    def resolve(self, path: str, directive: lexer.Directive) -> str | None:
         return self._target(path.rpartition("/")[0], directive)
 
-    def of(self, path: str, source: cpp.Source) -> list[str]:
+    def of(self, path: str, source: lexer.Source) -> list[str]:
         """The files that one file includes, under any condition."""
         folder = path.rpartition("/")[0]
         return [found for each in source.directives if each.kind == "include" and (found := self._target(folder, each))]
 
-    def _target(self, folder: str, directive: cpp.Directive) -> str | None:
+    def _target(self, folder: str, directive: lexer.Directive) -> str | None:
         if (found := self._rooted.get(directive.text)) is None:
             written = written_target(directive)
             rooted = next(filter(self._snapshot.is_file, [join(root, written) for root in self._roots]), None)
@@ -124,14 +124,14 @@ class Build:
 
     def _enter(self, path: str, depth: int) -> None:
         self._visits[path] += 1
-        self.complete &= path in self._sources or not path.endswith(cpp.SUFFIXES)
+        self.complete &= path in self._sources or not path.endswith(lexer.SUFFIXES)
         if path in self._sources and self._visits[path] <= _MOST_VISITS and depth <= DEEPEST:
             directives = self._sources[path].directives
             guard = directives[0] if directives else None
             if not (guard and path in self.live and (guard.kind == "pragma" or guard.text in self.macros)):
                 self._read(path, directives, depth)
 
-    def _read(self, path: str, directives: list[cpp.Directive], depth: int) -> None:
+    def _read(self, path: str, directives: list[lexer.Directive], depth: int) -> None:
         live = self.live.setdefault(path, [])
         branches: list[list[bool]] = []  # for each open `#if`: was the text around it live, and was a branch taken
         active, since = True, 0
@@ -154,7 +154,7 @@ class Build:
         if self._visits[path] > 1:
             live[:] = _joined(live)
 
-    def _holds(self, path: str, directive: cpp.Directive) -> bool:
+    def _holds(self, path: str, directive: lexer.Directive) -> bool:
         if directive.kind in ("ifdef", "ifndef"):
             return (directive.text in self.macros) == (directive.kind == "ifdef")
         try:
@@ -163,7 +163,7 @@ class Build:
             self.failures[path] = Failure(str(error), directive.start)
             return False
 
-    def _obey(self, path: str, directive: cpp.Directive, depth: int) -> None:
+    def _obey(self, path: str, directive: lexer.Directive, depth: int) -> None:
         if directive.kind == "include":
             if target := self._includes.resolve(path, directive):
                 self._enter(target, depth + 1)
@@ -195,9 +195,9 @@ class Build:
             self._defining[macro] = self._headers.suffix in text and "{" in text and not is_statement
         return self._defining[macro]
 
-    def _pasted(self, path: str, call: str, start: int) -> Iterator[cpp.Definition]:
+    def _pasted(self, path: str, call: str, start: int) -> Iterator[lexer.Definition]:
         try:
-            yield from cpp.definitions(" ".join(macros.expand(call, self.macros)).encode(), self._headers.suffix)
+            yield from lexer.definitions(" ".join(macros.expand(call, self.macros)).encode(), self._headers.suffix)
         except Unreadable as error:
             self.failures[path] = Failure(str(error), start)
 

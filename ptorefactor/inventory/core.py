@@ -8,15 +8,15 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from msgspec import Struct
 
-from ptorefactor import globs, names
-from ptorefactor.cache import Cache
-from ptorefactor.facts import Facts, Trace
-from ptorefactor.findings import Place
+from ptorefactor.base import globs, names
+from ptorefactor.base.findings import Place
 from ptorefactor.inventory.readers import items_of
-from ptorefactor.ledger import Ledger
 from ptorefactor.rules.schema import Loaded, Surface
-from ptorefactor.snapshot import Snapshot
+from ptorefactor.state.ledger import Ledger
 from ptorefactor.syntax.base import Item
+from ptorefactor.tree.cache import Cache
+from ptorefactor.tree.facts import Facts, Trace
+from ptorefactor.tree.snapshot import Snapshot
 
 P = ParamSpec("P")
 T = TypeVar("T")

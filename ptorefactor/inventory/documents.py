@@ -5,12 +5,13 @@ import posixpath
 import re
 from urllib.parse import unquote, unquote_to_bytes
 
-from ptorefactor import globs
-from ptorefactor.facts import Reader
+from ptorefactor.base import globs
+from ptorefactor.base.paths import join
 from ptorefactor.inventory.core import Inventory, shared
-from ptorefactor.snapshot import join
-from ptorefactor.syntax import data, examples, markdown, pattern, python
+from ptorefactor.syntax import data, examples, markdown, pattern
 from ptorefactor.syntax.base import Item
+from ptorefactor.syntax.python import literals
+from ptorefactor.tree.facts import Reader
 
 _EXTERNAL = re.compile(r"[A-Za-z][\w+.-]*:|//")
 
@@ -65,7 +66,7 @@ class Site:
         self.folder = join(posixpath.dirname(config), settings.get("docs_dir", "docs"))
         self._exclusions = [line for line in map(str.strip, settings.get("exclude_docs", "").splitlines()) if line]
         names = spec.published_prefixes + spec.published_files
-        constants = facts.one(Reader(python.constants, dict[str, list[str]], names), spec.generator) or {}
+        constants = facts.one(Reader(literals.constants, dict[str, list[str]], names), spec.generator) or {}
         self._prefixes = tuple(each for name in spec.published_prefixes for each in constants.get(name, []))
         self._files = {each for name in spec.published_files for each in constants.get(name, [])}
         self._mirrors_all = not constants and self._snapshot.is_file(spec.generator)

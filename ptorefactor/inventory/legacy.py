@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from ptorefactor import globs
-from ptorefactor.facts import Reader
+from ptorefactor.base import globs
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.rules.schema import Legacy
 from ptorefactor.syntax import markdown
 from ptorefactor.syntax.base import Span, decode, line_span
+from ptorefactor.tree.facts import Reader
 
 
 class Mention(Struct, array_like=True):

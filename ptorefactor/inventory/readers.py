@@ -1,8 +1,8 @@
 """Turns one file into the items of one surface."""
 
-from ptorefactor.facts import Reader
 from ptorefactor.rules.schema import Rules, Surface
 from ptorefactor.syntax.base import Item, refuse_conflict
+from ptorefactor.tree.facts import Reader
 
 
 def items_of(surface: Surface, rules: Rules) -> Reader[list[Item]]:
@@ -19,8 +19,9 @@ def items_of(surface: Surface, rules: Rules) -> Reader[list[Item]]:
 
 
 def _read(data: bytes, kind: str, strict: bool, arguments: list) -> list[Item]:  # type: ignore[type-arg]
-    from ptorefactor.syntax import cmake, cpp_tree, markdown, pattern, shell
+    from ptorefactor.syntax import cmake, markdown, pattern, shell
     from ptorefactor.syntax import data as structured
+    from ptorefactor.syntax.cpp import parsed
 
     refuse_conflict(data)
     read = {
@@ -28,12 +29,12 @@ def _read(data: bytes, kind: str, strict: bool, arguments: list) -> list[Item]: 
         "records": structured.records,
         "nav": structured.nav,
         "markdown": markdown.entries,
-        "cpp-enum": cpp_tree.enumerators,
-        "cpp-functions": cpp_tree.functions,
+        "cpp-enum": parsed.enumerators,
+        "cpp-functions": parsed.functions,
         "cmake-list": cmake.list_items,
         "runs": shell.invocations,
     }[kind]
     items: list[Item] = read(data, *arguments)  # type: ignore[operator]
     if kind == "cpp-functions" and strict:
-        cpp_tree.lost_function(data, arguments[0], items)
+        parsed.lost_function(data, arguments[0], items)
     return items

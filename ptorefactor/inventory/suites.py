@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from ptorefactor.facts import Reader
-from ptorefactor.findings import Place
+from ptorefactor.base.findings import Place
 from ptorefactor.inventory.core import Inventory, shared
 from ptorefactor.rules.schema import Tests
-from ptorefactor.syntax import cpp, gtest, shell
+from ptorefactor.syntax import shell
 from ptorefactor.syntax.base import Item, Span
+from ptorefactor.syntax.cpp import gtest, lexer
+from ptorefactor.tree.facts import Reader
 
 BUILD_FILE = "CMakeLists.txt"
 
@@ -60,7 +61,7 @@ def sources(inventory: Inventory, folder: str) -> list[str]:
     return [
         path
         for path in inventory.snapshot.under(folder)
-        if path.endswith(cpp.SUFFIXES) and inventory.snapshot.is_file(path)
+        if path.endswith(lexer.SUFFIXES) and inventory.snapshot.is_file(path)
     ]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from click import unstyle
 
-from ptorefactor.findings import Finding
+from ptorefactor.base.findings import Finding
 from ptorefactor.reports import text
 
 _MOST_PER_LEVEL = 10  # GitHub drops any more from one step

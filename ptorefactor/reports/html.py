@@ -5,11 +5,10 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from ptorefactor.findings import Finding, Place
+from ptorefactor.base.findings import Finding, Place
 from ptorefactor.inventory import backends
 from ptorefactor.inventory.core import Inventory, Key
-from ptorefactor.snapshot import line_and_column
-from ptorefactor.syntax.base import decode, line_at
+from ptorefactor.syntax.base import decode, line_and_column, line_at
 
 _MOST_USES = 40
 _MOST_LINES = 30

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from ptorefactor import __version__
-from ptorefactor.findings import Finding, Place
+from ptorefactor.base.findings import Finding, Place
 from ptorefactor.rules.schema import Loaded
 
 if TYPE_CHECKING:
-    from ptorefactor.plan import Plan
+    from ptorefactor.write.plan import Plan
 
 Json = dict[str, Any]
 _MOST_RELATED = 100

@@ -1,29 +1,22 @@
 """For people at a terminal."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from click import style
 
-from ptorefactor.errors import count
-from ptorefactor.findings import Finding, Place
+from ptorefactor.base.findings import Finding, Place
+from ptorefactor.base.wording import count, plain
 from ptorefactor.rules.schema import RuleText
 
 if TYPE_CHECKING:
-    from ptorefactor.codemods.refs import Refs
-    from ptorefactor.plan import Plan
+    from ptorefactor.usages.refs import Refs
+    from ptorefactor.write.plan import Plan
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 _MOST_RELATED = 4
 _MOST_FILES = 3
-_CONTROL = re.compile(r"[\0-\x08\n-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def plain(text: str) -> str:
-    """Text from the repository must not move the cursor, or start a line of its own."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def _place(place: Place) -> str:

@@ -6,10 +6,11 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from ptorefactor.cache import Cache
-from ptorefactor.errors import Refusal, Unreadable
+from ptorefactor.base.errors import Refusal, Unreadable
 from ptorefactor.rules.schema import Loaded, Rules, RuleText
-from ptorefactor.snapshot import LARGEST_FILE, line_and_column
+from ptorefactor.syntax.base import line_and_column
+from ptorefactor.tree.cache import Cache
+from ptorefactor.tree.snapshot import LARGEST_FILE
 
 T = TypeVar("T")
 STATE = ".ptorefactor"

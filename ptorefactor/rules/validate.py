@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import inspect
 
-from ptorefactor.errors import suggest
+from ptorefactor.base.wording import suggest
 from ptorefactor.rules.schema import Rules
 from ptorefactor.syntax import data
 

@@ -5,7 +5,7 @@ from codecs import BOM_UTF8
 
 from msgspec import Struct
 
-from ptorefactor.errors import Unreadable
+from ptorefactor.base.errors import Unreadable
 
 DEEPEST = 100
 
@@ -28,11 +28,6 @@ class Item(Struct, array_like=True, gc=False):
 
 def decode(data: bytes) -> str:
     return data.decode(errors="replace")
-
-
-def portable(path: str) -> str:
-    """A path as it is stored in a text file. Bytes that are not UTF-8 are spelled out."""
-    return path.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def clean(data: bytes) -> bytes:
@@ -61,3 +56,8 @@ def line_span(data: bytes, offset: int) -> tuple[int, int]:
 def line_at(data: bytes, offset: int) -> bytes:
     start, end = line_span(data, offset)
     return data[start:end].rstrip(b"\r\n")
+
+
+def line_and_column(data: bytes, offset: int) -> tuple[int, int]:
+    start = data.rfind(b"\n", 0, offset) + 1
+    return data.count(b"\n", 0, start) + 1, len(data[start:offset].decode("utf-8-sig", "replace")) + 1

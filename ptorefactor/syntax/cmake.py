@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from ptorefactor.errors import Unreadable
+from ptorefactor.base.errors import Unreadable
 from ptorefactor.syntax.base import Item, Span, clean, decode
 
 if TYPE_CHECKING:

@@ -9,8 +9,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from ptorefactor.errors import Unreadable
-from ptorefactor.syntax.base import DEEPEST, Item, Span, clean, portable, refuse_conflict
+from ptorefactor.base.errors import Unreadable
+from ptorefactor.base.paths import portable
+from ptorefactor.syntax.base import DEEPEST, Item, Span, clean, refuse_conflict
 
 
 class Node(Struct):

@@ -3,8 +3,9 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ptorefactor.syntax import cpp, cpp_tree, markdown
+from ptorefactor.syntax import markdown
 from ptorefactor.syntax.base import Item, Span
+from ptorefactor.syntax.cpp import lexer, parsed
 
 _LANGUAGES = ("cpp", "c++", "c", "cxx")
 
@@ -27,8 +28,8 @@ def document(data: bytes, markers: list[str], attributes: list[str], enums: list
         if language.strip().lower() in _LANGUAGES:
             start = data.find(b"\n", start, end) + 1
             code = data[start:end].rstrip().rstrip(b"`~")
-            calls.update({name: start + offset for name, offset in cpp.capitals(cpp.code_only(code))[0].items()})
+            calls.update({name: start + offset for name, offset in lexer.capitals(lexer.code_only(code))[0].items()})
             if any(each.encode() in code for each in markers):
-                found = cpp_tree.functions(code, markers, attributes, "")
+                found = parsed.functions(code, markers, attributes, "")
                 declarations[:0] = [replace(item, start=item.start + start) for item in found]
-    return Document(page.links, page.headings, page.ids, page.cited, declarations, cpp.members(data, enums), calls)
+    return Document(page.links, page.headings, page.ids, page.cited, declarations, lexer.members(data, enums), calls)

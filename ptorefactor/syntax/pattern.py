@@ -2,13 +2,13 @@
 
 import re
 
-from ptorefactor.syntax import cpp
 from ptorefactor.syntax.base import Item, clean, decode, spaces
+from ptorefactor.syntax.cpp import lexer
 
 
 def _without_comments(data: bytes, style: str) -> bytes:
     if style == "c":
-        return cpp.without_comments(data)
+        return lexer.without_comments(data)
     if style == "markdown":
         return re.sub(rb"(?ms)<!--.*?(?:-->|\Z)|^ {0,3}(```+|~~~+).*?(?:^ {0,3}\1|\Z)", spaces, data)
     return re.sub(re.escape(style.encode()) + rb"[^\n]*", spaces, data) if style else data
@@ -16,7 +16,7 @@ def _without_comments(data: bytes, style: str) -> bytes:
 
 def _block_end(text: bytes, start: int) -> int:
     opening = text.find(b"{", start)
-    end = cpp.closing(text, opening) if opening >= 0 else start
+    end = lexer.closing(text, opening) if opening >= 0 else start
     return end + (text[end : end + 1] == b";")
 
 

@@ -1,0 +1,1 @@
+"""Plumbing and plain values that every layer shares."""

@@ -1,0 +1,1 @@
+"""Runs the checks, caches their findings, and says which are new."""

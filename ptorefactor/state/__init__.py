@@ -1,0 +1,1 @@
+"""The files that ptorefactor keeps in a repository: the ledger and the baseline."""

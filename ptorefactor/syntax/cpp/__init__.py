@@ -1,0 +1,1 @@
+"""C++: its tokens and directives, its macros, and its declarations."""

@@ -1,0 +1,1 @@
+"""Python: its strings and constants, and where its names come from."""

@@ -1,0 +1,95 @@
+"""Private tables that map a content id to something computed from that content. Each table is one file."""
+
+import hashlib
+import os
+import sys
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.util import find_spec
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec import Raw, msgpack
+
+_PARSERS = ("tree_sitter", "tree_sitter_cpp", "tree_sitter_cmake", "pyromark", "yaml", "msgspec")
+MOST_TABLES = 100
+
+T = TypeVar("T")
+Table = dict[str, Raw]
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha1(data, usedforsecurity=False).hexdigest()
+
+
+def _program_stamp() -> bytes:
+    """Changes whenever this program or one of its parsers does."""
+    files = [spec.origin for name in _PARSERS if (spec := find_spec(name)) and spec.origin]
+    for folder, folders, names in os.walk(Path(__file__).parent.parent):
+        folders[:] = [name for name in folders if name != "__pycache__"]
+        files += [os.path.join(folder, name) for name in names]
+    stats = [(stat.st_size, stat.st_ctime_ns) for stat in map(os.stat, sorted(files))]
+    return b"format 1 %08x " % zlib.crc32(repr((stats, sys.version)).encode())
+
+
+class Cache:
+    """A table that cannot be read is empty, and one that cannot be written is not kept."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+        self._stamp = _program_stamp() if folder else b""
+        self._open: dict[str, Table] = {}
+        self._changed: dict[str, int] = {}
+        self.capacity = 1000
+
+    def _header(self, body: bytes | memoryview) -> bytes:
+        return self._stamp + b"%08x\n" % zlib.crc32(body)
+
+    def _load(self, file: Path) -> Table:
+        with suppress(OSError, msgspec.DecodeError):
+            data = file.read_bytes()
+            body = memoryview(data)[data.find(b"\n") + 1 :]
+            if data.startswith(self._header(body)):
+                return msgpack.decode(body, type=Table)
+        return {}
+
+    def table(self, name: str) -> Table:
+        if name not in self._open:
+            self._open[name] = self._load(self._folder / digest(name.encode())) if self._folder else {}
+        return self._open[name]
+
+    def put(self, name: str, key: str, encoded: bytes, most: int = 0) -> None:
+        """Store a value. On saving, the table keeps its newest `most` values, or `capacity` of them."""
+        table = self.table(name)
+        table.pop(key, None)
+        table[key] = Raw(encoded)
+        self._changed[name] = most
+
+    def computed(self, name: str, source: bytes, result: type[T], compute: Callable[[], T]) -> T:
+        """The value of a pure function of `source`."""
+        if (key := digest(source)) in self.table(name):
+            return msgpack.decode(self.table(name)[key], type=result)
+        value = compute()
+        self.put(name, key, msgpack.encode(value), most=4)
+        return value
+
+    def save(self) -> None:
+        changed, self._changed = self._changed, {}
+        if self._folder and changed:
+            with suppress(OSError):
+                self._folder.mkdir(parents=True, exist_ok=True)
+                for name, most in changed.items():
+                    self._store(self._folder / digest(name.encode()), self._open[name], most or self.capacity)
+                if len(files := list(self._folder.iterdir())) > MOST_TABLES:
+                    for file in sorted(files, key=os.path.getmtime)[:-MOST_TABLES]:
+                        file.unlink()
+
+    def _store(self, file: Path, table: Table, most: int) -> None:
+        body = msgpack.encode(table if len(table) <= most else dict(islice(table.items(), len(table) - most, None)))
+        scratch = file.with_suffix(f".{os.getpid()}")
+        with scratch.open("wb") as stream:
+            stream.writelines([self._header(body), body])
+        scratch.replace(file)

@@ -1,0 +1,63 @@
+"""A tree with changes laid over it, before any is written."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+
+from ptorefactor.tree.snapshot import FILE, Snapshot
+
+
+class Change(Struct):
+    old: str | None  # None for a new file
+    new: str | None  # None for a deleted one
+    before: bytes
+    after: bytes
+    mode: str
+
+
+class Draft(Snapshot):
+    """A snapshot with changes laid over it. Drafts stack, and `changes` reaches down to the real tree."""
+
+    def __init__(
+        self,
+        base: Snapshot,
+        contents: Mapping[str, bytes | None],
+        moves: Mapping[str, str] | None = None,
+        new_modes: Mapping[str, str] | None = None,
+    ) -> None:
+        """`contents` is keyed by the paths of `base`; None deletes a file, and an unknown path creates one."""
+        moves, new_modes = moves or {}, new_modes or {}
+        super().__init__(dict(base.modes), dict(base.ids), None)
+        self._base = base
+        self.real: Snapshot = base.real if isinstance(base, Draft) else base
+        earlier = base.origins if isinstance(base, Draft) else {}
+        touched = {*contents, *moves}
+        self.origins: dict[str, str | None] = {path: each for path, each in earlier.items() if path not in touched}
+        for path in touched:
+            self.modes.pop(path, None)
+            self.ids.pop(path, None)
+        self._written: dict[str, bytes] = {}
+        for path in sorted(touched):
+            if (data := contents[path] if path in contents else base.read(path)) is not None:
+                new = moves.get(path, path)
+                self.modes[new] = base.modes.get(path) or new_modes.get(path, FILE)
+                self.origins[new] = earlier.get(path, path if path in base.modes else None)
+                self._written[new] = data
+
+    def _fetch(self, paths: Sequence[str]) -> list[bytes]:
+        below = self._base.read_many(path for path in paths if path not in self._written)
+        return [self._written[path] if path in self._written else below[path] for path in paths]
+
+    def changes(self) -> list[Change]:
+        found = [
+            Change(old, new, self.real.read(old) if old else b"", self.read(new), self.modes[new])
+            for new, old in self.origins.items()
+        ]
+        kept = (self.modes.keys() - self.origins.keys()) | set(self.origins.values())
+        found += [
+            Change(old, None, self.real.read(old), b"", mode)
+            for old, mode in self.real.modes.items()
+            if old not in kept
+        ]
+        real = [each for each in found if each.old != each.new or each.before != each.after]
+        return sorted(real, key=lambda each: each.old or each.new or "")

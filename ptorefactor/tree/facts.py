@@ -1,0 +1,133 @@
+"""Runs syntax readers on a snapshot's files: cached by content, in parallel, and noting what was read."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from msgspec import Struct, json, msgpack
+
+from ptorefactor.base import progress
+from ptorefactor.base.errors import Unreadable
+from ptorefactor.tree.cache import Cache
+from ptorefactor.tree.snapshot import LARGEST_FILE, Snapshot
+
+T = TypeVar("T")
+_PARALLEL_BYTES = 1 << 20
+_BATCH = 3000  # files held in memory at once
+
+
+class Failure(Struct, array_like=True):
+    reason: str
+    offset: int
+
+
+class Trace(Struct):
+    """The files that some piece of work depended on, and those that it could not read."""
+
+    paths: set[str] = set()
+    failures: dict[str, Failure] = {}
+    merged: dict[int, "Trace"] = {}
+
+
+class Reader(Generic[T]):
+    """A pure function of a file's bytes and some fixed arguments."""
+
+    def __init__(self, function: Callable[..., T], result: Any, *arguments: object) -> None:
+        self.function = function
+        self.arguments = arguments
+        self.table = f"{function.__module__}.{function.__name__}{json.encode(arguments).decode()}"
+        self.decode: Callable[[Any], tuple[Any, Failure | None]] = msgpack.Decoder(
+            tuple[result | None, Failure | None]
+        ).decode
+
+
+def _run(function: Callable[..., object], arguments: tuple[object, ...], data: bytes) -> bytes:
+    try:
+        if len(data) > LARGEST_FILE:
+            raise Unreadable(f"it is larger than the limit of {LARGEST_FILE >> 20} MiB")
+        return msgpack.encode((function(data, *arguments), None))
+    except Unreadable as error:
+        return msgpack.encode((None, Failure(str(error), error.offset)))
+
+
+_inherited: tuple[Callable[[bytes], bytes], Sequence[bytes]]
+
+
+def _run_inherited(index: int) -> bytes:
+    work, contents = _inherited
+    return work(contents[index])
+
+
+def _run_all(work: Callable[[bytes], bytes], contents: Sequence[bytes]) -> Iterator[bytes]:
+    cores = min(os.cpu_count() or 1, 8)
+    if cores == 1 or len(contents) < 50 or sum(map(len, contents)) < _PARALLEL_BYTES:
+        yield from map(work, contents)
+        return
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    global _inherited  # forked workers inherit the bytes, which saves sending them
+    _inherited = work, contents
+    yield work(contents[0])  # imports the parser once, before the fork
+    with ProcessPoolExecutor(cores, get_context("fork")) as pool:
+        yield from pool.map(_run_inherited, range(1, len(contents)), chunksize=len(contents) // (8 * cores) + 1)
+    del _inherited
+
+
+class Facts:
+    def __init__(self, snapshot: Snapshot, cache: Cache) -> None:
+        self.snapshot = snapshot
+        self.cache = cache
+        self.trace = Trace()
+
+    def many(self, reader: Reader[T], paths: Iterable[str]) -> dict[str, T]:
+        """Each file's facts. A file that cannot be read is left out, and noted in the trace."""
+        wanted = list(paths)
+        table = self.cache.table(reader.table)
+        ids = self.snapshot.ids
+        unknown = [path for path in wanted if ids.get(path) not in table]
+        for start in range(0, len(unknown), _BATCH):
+            self._compute(reader, unknown[start : start + _BATCH])
+        self.trace.paths.update(wanted)
+        found = {}
+        for path in wanted:
+            value, failure = reader.decode(table[ids[path]])
+            if failure:
+                self.trace.failures[path] = failure
+            else:
+                found[path] = value
+        return found
+
+    def one(self, reader: Reader[T], path: str) -> T | None:
+        return self.many(reader, [path]).get(path) if self.snapshot.is_file(path) else None
+
+    def read(self, path: str) -> bytes:
+        self.trace.paths.add(path)
+        return self.snapshot.read(path)
+
+    def _compute(self, reader: Reader[T], paths: Sequence[str]) -> None:
+        table = self.cache.table(reader.table)
+        contents = {self.snapshot.id(path): data for path, data in self.snapshot.read_many(paths).items()}
+        new = {oid: data for oid, data in contents.items() if oid not in table}
+        results = _run_all(partial(_run, reader.function, reader.arguments), list(new.values()))
+        for oid, result in zip(new, progress.track(results, len(new), "Reading"), strict=True):
+            self.cache.put(reader.table, oid, result)
+        if len(paths) == _BATCH:
+            self.snapshot.forget(paths)
+
+    @contextmanager
+    def traced(self) -> Iterator[Trace]:
+        outer, self.trace = self.trace, Trace()
+        try:
+            yield self.trace
+        finally:
+            inner, self.trace = self.trace, outer
+            self.depend_on(inner)
+
+    def depend_on(self, trace: Trace) -> None:
+        if id(trace) not in self.trace.merged:
+            self.trace.merged[id(trace)] = trace
+            self.trace.paths |= trace.paths
+            self.trace.failures.update(trace.failures)

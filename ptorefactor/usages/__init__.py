@@ -1,0 +1,1 @@
+"""Where a name is used, and what belongs to it."""

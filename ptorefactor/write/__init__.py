@@ -1,0 +1,1 @@
+"""Plans, and the one transaction that writes them."""

@@ -1,0 +1,37 @@
+"""A plan: the changes that a codemod wants, before any is written."""
+
+from msgspec import Struct
+
+from ptorefactor.tree.draft import Change
+
+
+class Undecided(Struct):
+    token: str
+    path: str
+    line: int
+    reason: str
+    context: str = ""
+
+
+class Plan(Struct):
+    command: str
+    changes: list[Change] = []
+    undecided: list[Undecided] = []
+    spellings: dict[str, str] = {}
+    notes: list[str] = []
+
+    @property
+    def edited(self) -> list[str]:
+        return [each.new for each in self.changes if each.new and (each.before != each.after or not each.old)]
+
+    @property
+    def moved(self) -> dict[str, str]:
+        return {each.old: each.new for each in self.changes if each.old and each.new and each.old != each.new}
+
+    @property
+    def created(self) -> list[str]:
+        return [each.new for each in self.changes if each.new and not each.old]
+
+    @property
+    def deleted(self) -> list[str]:
+        return [each.old for each in self.changes if each.old and not each.new]
