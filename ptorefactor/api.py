@@ -1,28 +1,41 @@
-"""The Python API. docs/api.md shows it in use."""
+"""Every command, as a function. docs/api.md shows them in use.
 
-from collections.abc import Sequence
+A function imports its codemod when it is called, so that a check starts quickly.
+"""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from msgspec.structs import replace
 
 from ptorefactor.base import findings
 from ptorefactor.base.errors import Refusal
 from ptorefactor.base.findings import Finding, Memory
+from ptorefactor.base.progress import enable as show_progress
+from ptorefactor.base.wording import plain, suggest
 from ptorefactor.checks.engine import drift, run
 from ptorefactor.checks.engine.drift import Outcome, Scope
-from ptorefactor.codemods import fix, init
-from ptorefactor.codemods.rename import command as rename
-from ptorefactor.codemods.rename.command import Options
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.inventory.project import Project
+from ptorefactor.reports import formats
+from ptorefactor.rules.schema import RuleText
 from ptorefactor.state import baseline
 from ptorefactor.tree.draft import Draft
-from ptorefactor.write.patch import render as as_patch
+from ptorefactor.usages.options import Options
+from ptorefactor.write import transaction
 from ptorefactor.write.plan import Plan
 from ptorefactor.write.transaction import apply, undo
+
+if TYPE_CHECKING:
+    from ptorefactor.usages.refs import Refs
 
 __all__ = [
     "Finding",
     "Options",
+    "Outcome",
     "Plan",
     "Project",
     "Refusal",
@@ -30,45 +43,168 @@ __all__ = [
     "apply",
     "as_patch",
     "check",
+    "explain",
+    "formats",
+    "names",
+    "plain",
+    "plan_add",
     "plan_baseline",
     "plan_fixes",
+    "plan_init",
+    "plan_migrate",
+    "plan_remove",
     "plan_rename",
+    "plan_revert",
+    "refs",
+    "report",
+    "review",
+    "show_progress",
     "undo",
+    "validate",
 ]
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _reads(command: Callable[Concatenate[Project, P], T]) -> Callable[Concatenate[Project, P], T]:
+    """Give a command one look at the tree. The next command will see whatever has changed since."""
+
+    @wraps(command)
+    def look(project: Project, *arguments: P.args, **options: P.kwargs) -> T:
+        transaction.require_whole(project)
+        try:
+            return command(project, *arguments, **options)
+        finally:
+            project.refresh()
+
+    return look  # type: ignore[return-value]
+
+
+@_reads
+def review(project: Project, scope: Scope | None = None) -> Outcome:
+    """What `ptorefactor check` would report, with the number of known findings that it leaves out."""
+    return drift.check(project, drift.settled(project, scope or Scope()))
 
 
 def check(project: Project, scope: Scope | None = None) -> list[Finding]:
-    """What `ptorefactor check` would report."""
-    with project.reading():
-        return drift.check(project, scope or Scope()).findings
+    return review(project, scope).findings
 
 
+@_reads
+def names(project: Project) -> list[str]:
+    return sorted(project.inventory().known_names())
+
+
+@_reads
+def refs(project: Project, name: str, options: Options | None = None) -> "Refs":
+    from ptorefactor.usages.refs import refs
+
+    options = options or Options()
+    return refs(project.inventory(any_repository=options.symbol), name, options.symbol, options.all_namespaces)
+
+
+@_reads
+def report(project: Project, file: str | os.PathLike[str]) -> dict[str, int]:
+    """Write the HTML page. Returns how many instructions and findings it shows."""
+    from ptorefactor.reports import html
+
+    inventory = project.inventory()
+    found = run.run(inventory)
+    Path(file).write_text(html.render(inventory, found, project.root.name), "utf-8")
+    return {"instructions": len(inventory.instructions()), "findings": len(found)}
+
+
+@_reads
+def explain(project: Project, rule: str | None = None) -> dict[str, RuleText]:
+    """One rule's text, or every rule's, with the severity that it has in this repository."""
+    loaded = project.rules()
+    if rule and rule not in loaded.catalog:
+        raise Refusal(f"there is no rule {rule}.{suggest(rule, loaded.catalog)}")
+    chosen = [rule] if rule else loaded.catalog
+    return {name: replace(loaded.catalog[name], severity=loaded.severity(name)) for name in chosen}
+
+
+@_reads
 def plan_rename(project: Project, pairs: Sequence[tuple[str, str]], options: Options | None = None) -> Plan:
     """A verified plan. Nothing is written until `apply`."""
+    from ptorefactor.codemods.rename.command import rename
+
     options = options or Options()
-    with project.reading():
-        return rename.rename(project.inventory(any_repository=options.symbol), pairs, options)
+    return rename(project.inventory(any_repository=options.symbol), pairs, options)
 
 
+@_reads
+def plan_revert(project: Project, name: str | None = None, options: Options | None = None) -> Plan:
+    from ptorefactor.codemods.rename.command import revert
+
+    return revert(project.inventory(any_repository=True), name, options or Options())
+
+
+@_reads
+def plan_migrate(project: Project, source: str | None = None) -> Plan:
+    from ptorefactor.codemods.migrate import migrate, upstream_of
+
+    return migrate(upstream_of(project, source), project.work_tree, project.cache)
+
+
+@_reads
+def plan_add(project: Project, name: str, like: str, camel: str | None = None) -> Plan:
+    from ptorefactor.codemods.add import add
+
+    return add(project.inventory(), name, like, camel)
+
+
+@_reads
+def plan_remove(project: Project, name: str, all_namespaces: bool = False) -> Plan:
+    from ptorefactor.codemods.remove import remove
+
+    return remove(project.inventory(), name, all_namespaces)
+
+
+@_reads
+def plan_init(project: Project, source: tuple[str, str] | None = None) -> Plan:
+    """`source` is the URL and revision from which pre-commit is to fetch ptorefactor."""
+    from ptorefactor.codemods import init
+
+    return init.init(project.work_tree, run.run(project.inventory()), source or init.installed_from())
+
+
+@_reads
 def plan_fixes(project: Project, scope: Scope | None = None) -> tuple[Plan, Outcome]:
     """The plan of `check --fix`, and the findings that it would leave."""
-    scope = scope or Scope()
-    with project.reading():
-        start = project.inventory()
-        before = Memory(map(findings.known, run.run(start)), start.original())
+    from ptorefactor.codemods import fix
 
-        def added(inventory: Inventory) -> list[Finding]:
-            return before.new(run.run(inventory), inventory.original(), inventory.snapshot.exists)
+    settled = drift.settled(project, scope or Scope())
+    start = project.inventory()
+    before = Memory(map(findings.known, run.run(start)), start.original())
 
-        mended = fix.fix(start, lambda each: drift.of_inventory(project, each, scope).findings, added)
-        return Plan("check --fix", Draft(mended.snapshot, {}).changes()), drift.of_inventory(project, mended, scope)
+    def added(inventory: Inventory) -> list[Finding]:
+        return before.new(run.run(inventory), inventory.original(), inventory.snapshot.exists)
+
+    mended = fix.fix(start, lambda each: drift.of_inventory(project, each, settled).findings, added)
+    return Plan("check --fix", Draft(mended.snapshot, {}).changes()), drift.of_inventory(project, mended, settled)
 
 
+@_reads
 def plan_baseline(project: Project, scope: Scope | None = None) -> Plan:
     """Accept today's findings. Entries of rules that are not selected stay."""
+    from ptorefactor.codemods import init
+
     scope = replace(scope or Scope(), since=(), use_baseline=False)
-    with project.reading():
-        outcome = drift.check(project, scope)
-        selected = drift.selected_rules(outcome.loaded, scope)
-        old = baseline.read(project.work_tree, project.cache) if scope.select or scope.ignore else []
-        return init.accept(project.work_tree, outcome.findings, [each for each in old if each.rule not in selected])
+    outcome = drift.check(project, scope)
+    selected = drift.selected_rules(outcome.loaded, scope)
+    old = baseline.read(project.work_tree, project.cache) if scope.select or scope.ignore else []
+    return init.accept(project.work_tree, outcome.findings, [each for each in old if each.rule not in selected])
+
+
+def as_patch(plan: Plan) -> bytes:
+    from ptorefactor.write import patch
+
+    return patch.render(plan)
+
+
+def validate(project: Project, plan: Plan) -> None:
+    """Refuse a plan that `apply` would refuse, and write nothing."""
+    if project.git and plan.changes:
+        transaction.prepare(project, plan)

@@ -3,6 +3,7 @@
 import ast
 import re
 import shutil
+from importlib.util import resolve_name
 
 import msgspec
 import pytest
@@ -19,10 +20,36 @@ def page(name):
     return (ROOT / "docs" / name).read_text("utf-8")
 
 
-def imported_parts(file):
-    for node in ast.walk(ast.parse(file.read_bytes())):
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("ptorefactor"):
-            yield from node.module.split(".")[1:2] or (each.name for each in node.names)
+def imported_parts(source, package):
+    """The top-level parts of ptorefactor that some source imports, in any form. `package` holds the source."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            modules = [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            origin = resolve_name("." * node.level + (node.module or ""), package)
+            modules = [f"{origin}.{alias.name}" for alias in node.names]
+        elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("import_module", "__import__")):
+            modules = [resolve_name(ast.literal_eval(node.args[0]), package)]
+        else:
+            continue
+        yield from (module.split(".")[1] for module in modules if module.startswith("ptorefactor."))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import ptorefactor.write.plan as plan",
+        "from ptorefactor import write",
+        "from ptorefactor.write.plan import Plan",
+        "from ..write import plan",
+        "from .. import write",
+        "def late():\n    import ptorefactor.write",
+        "importlib.import_module('ptorefactor.write')",
+        "__import__('ptorefactor.write')",
+    ],
+)
+def test_every_form_of_import_is_seen(source):
+    assert list(imported_parts(source, "ptorefactor.base")) == ["write"]
 
 
 def test_imports_run_one_way():
@@ -31,7 +58,8 @@ def test_imports_run_one_way():
     order = ["__version__", "__init__", *parts, "__main__"]
     for file in PACKAGE.rglob("*.py"):
         own = file.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        assert set(imported_parts(file)) <= set(order[: order.index(own) + 1]), file
+        allowed = {"__version__", "api", "cli"} if own == "cli" else set(order[: order.index(own) + 1])
+        assert set(imported_parts(file.read_bytes(), ".".join(file.relative_to(ROOT).parts[:-1]))) <= allowed, file
 
 
 def test_the_rules_format_names_every_key():

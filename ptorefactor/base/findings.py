@@ -92,3 +92,11 @@ class Memory:
 
         unmatched = [finding for finding in findings if not accounted(finding, moved=False)]
         return [finding for finding in unmatched if not accounted(finding, moved=True)]
+
+
+class Undecided(Struct):
+    token: str
+    path: str
+    line: int
+    reason: str
+    context: str = ""

@@ -3,6 +3,8 @@
 import posixpath
 from collections.abc import Iterable
 
+STATE = ".ptorefactor"  # the folder of this program's own files
+
 
 def join(folder: str, target: str) -> str:
     path = f"{folder}/{target}" if folder and not target.startswith("/") else target

@@ -2,20 +2,15 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ptorefactor import __version__
-from ptorefactor.base import progress
-from ptorefactor.base.errors import Refusal
 
 if TYPE_CHECKING:
-    from ptorefactor.inventory.project import Project
-    from ptorefactor.write.plan import Plan
+    from ptorefactor.api import Plan, Project
 
 FOUND, REFUSED, INTERRUPTED = 1, 2, 130
 
@@ -29,16 +24,18 @@ all_namespaces = click.option("--all-namespaces", is_flag=True, help="Take every
 class _Group(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
+            from ptorefactor import api
+
+            api.show_progress()
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly
-        except (Refusal, OSError) as error:
-            from ptorefactor.base.wording import plain
-
-            say([f"{click.style('ptorefactor:', fg='red')} " + "\n".join(map(plain, str(error).split("\n")))], err=True)
-            ctx.exit(REFUSED)
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
+        except (api.Refusal, OSError) as error:
+            lines = "\n".join(map(api.plain, str(error).split("\n")))
+            say(f"{click.style('ptorefactor:', fg='red')} {lines}", err=True)
+            ctx.exit(REFUSED)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
@@ -55,60 +52,38 @@ def cli(folder: Path, rules: Path | None) -> None:
 
     Exit status: 0 done or clean; 1 findings; 2 refused, with nothing changed.
     """
-    progress.enable()
 
 
-@contextmanager
-def opened(warn: bool = True) -> Iterator["Project"]:
-    from ptorefactor.inventory import project
+def project() -> "Project":
+    from ptorefactor import api
 
     options = click.get_current_context().find_root().params
-    with project.opened(options["folder"], options["rules"]) as found:
-        if warn and found.was_interrupted():
-            raise Refusal(project.INTERRUPTED)
-        yield found
+    return api.Project(options["folder"], options["rules"])
 
 
-def say(lines: Iterable[str], err: bool = False) -> None:
+def say(text: str, err: bool = False) -> None:
     stream = sys.stderr if err else sys.stdout
-    text = "\n".join(lines).encode(stream.encoding, "backslashreplace").decode(stream.encoding)
+    text = text.encode(stream.encoding, "backslashreplace").decode(stream.encoding)
     click.echo(text, err=err, color=False if os.environ.get("NO_COLOR") else None)
-
-
-def say_json(value: object) -> None:
-    import json
-
-    click.echo(json.dumps(value))
 
 
 def carry_out(project: "Project", plan: "Plan", only_show: bool) -> None:
     """Apply a plan, or put it through the same validation without writing."""
-    from ptorefactor.write import transaction
+    from ptorefactor import api
 
-    if not only_show:
-        transaction.apply(project, plan)
-    elif project.git and plan.changes:
-        transaction.prepare(project, plan)
+    if only_show:
+        api.validate(project, plan)
+    else:
+        api.apply(project, plan)
 
 
 def report(plan: "Plan", only_show: bool, output: str) -> None:
-    from ptorefactor.reports import structured, text
+    from ptorefactor import api
 
-    if output == "json":
-        say_json(
-            structured.plan(plan, not only_show)
-            | ({"patch": _patch(plan).decode(errors="surrogateescape")} if only_show else {})
-        )
-        return
-    if only_show:
-        click.echo(_patch(plan), nl=False)
-    say(text.plan(plan, not only_show), err=only_show)
-
-
-def _patch(plan: "Plan") -> bytes:
-    from ptorefactor.write import patch
-
-    return patch.render(plan)
+    with_patch = only_show and output != "json"
+    if with_patch:
+        click.echo(api.as_patch(plan), nl=False)
+    say(api.formats.plan(plan, not only_show, output), err=with_patch)
 
 
 def finish(project: "Project", plan: "Plan", only_show: bool, output: str) -> None:
@@ -117,11 +92,11 @@ def finish(project: "Project", plan: "Plan", only_show: bool, output: str) -> No
 
 
 def complete_names(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
-    from ptorefactor.inventory import project
+    from ptorefactor import api
 
     options = context.find_root().params
     try:
-        with project.opened(options["folder"] or ".", options["rules"]) as found:
-            return sorted(name for name in found.inventory().known_names() if name.upper().startswith(typed.upper()))
-    except Refusal:
+        names = api.names(api.Project(options["folder"] or ".", options["rules"]))
+    except api.Refusal:
         return []
+    return [api.plain(name) for name in names if name.upper().startswith(typed.upper())]

@@ -1,17 +1,15 @@
 """The commands that change files."""
 
 from collections.abc import Callable
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from ptorefactor.base.errors import Refusal
 from ptorefactor.cli import base
 
 if TYPE_CHECKING:
-    from ptorefactor.codemods.rename.command import Options
-    from ptorefactor.write.plan import Plan
+    from ptorefactor.api import Options, Plan
 
 F = TypeVar("F", bound=Callable[..., None])
 
@@ -23,19 +21,22 @@ def _settling(command: F) -> F:
 
 
 def _planned(make: Callable[["Options"], "Plan"], options: "Options", interactive: bool) -> "Plan":
-    from ptorefactor.base.wording import plain
+    from ptorefactor import api
 
     plan = make(options)
     if not interactive or not plan.undecided:
         return plan
     for token in dict.fromkeys(each.token for each in plan.undecided):
         places = [each for each in plan.undecided if each.token == token]
-        context = [plain(f"  {each.path}:{each.line}: {each.context}") for each in places[:5]]
-        base.say([f"{click.style(token, bold=True)}: {plain(places[0].reason)}", *context], err=True)
+        context = [api.plain(f"  {each.path}:{each.line}: {each.context}") for each in places[:5]]
+        base.say(
+            "\n".join([f"{click.style(api.plain(token), bold=True)}: {api.plain(places[0].reason)}", *context]),
+            err=True,
+        )
         try:
             answer = click.confirm("Change it?", err=True)
         except click.Abort:
-            raise Refusal("no answer was given. Nothing has changed.") from None
+            raise api.Refusal("no answer was given. Nothing has changed.") from None
         if answer:
             options.include = [*options.include, token]
         else:
@@ -63,23 +64,17 @@ def rename(
     output: str,
 ) -> None:
     """Rename OLD to NEW, in every spelling and every place."""
-    from ptorefactor.codemods.rename import command as renaming
+    from ptorefactor import api
 
     if len(names) % 2:
-        raise Refusal(f"names come in pairs, OLD NEW: {names[-1]} has no new name.")
+        raise api.Refusal(f"names come in pairs, OLD NEW: {names[-1]} has no new name.")
     pairs = list(zip(names[::2], names[1::2], strict=True))
     spellings = dict(each.rpartition("=")[::2] for each in camel)
-    options = renaming.Options(
+    options = api.Options(
         camel=spellings, symbol=symbol, all_namespaces=all_namespaces, include=include, exclude=exclude
     )
-    with base.opened() as project:
-        inventory = project.inventory(any_repository=symbol)
-        base.finish(
-            project,
-            _planned(lambda each: renaming.rename(inventory, pairs, each), options, interactive),
-            dry_run,
-            output,
-        )
+    project = base.project()
+    base.finish(project, _planned(partial(api.plan_rename, project, pairs), options, interactive), dry_run, output)
 
 
 @click.command()
@@ -91,16 +86,10 @@ def revert(
     name: str | None, include: tuple[str, ...], exclude: tuple[str, ...], interactive: bool, dry_run: bool, output: str
 ) -> None:
     """Take back a recorded rename, keeping later work."""
-    from ptorefactor.codemods.rename import command as renaming
+    from ptorefactor import api
 
-    with base.opened() as project:
-        inventory, options = project.inventory(any_repository=True), renaming.Options(include=include, exclude=exclude)
-        base.finish(
-            project,
-            _planned(lambda each: renaming.revert(inventory, name, each), options, interactive),
-            dry_run,
-            output,
-        )
+    project, options = base.project(), api.Options(include=include, exclude=exclude)
+    base.finish(project, _planned(partial(api.plan_revert, project, name), options, interactive), dry_run, output)
 
 
 @click.command()
@@ -108,10 +97,9 @@ def revert(
 @base.text_or_json
 def undo(dry_run: bool, output: str) -> None:
     """Restore the bytes from before the last writing command."""
-    from ptorefactor.write import transaction
+    from ptorefactor import api
 
-    with base.opened(warn=False) as project:
-        base.report(transaction.undo(project, dry_run), dry_run, output)
+    base.report(api.undo(base.project(), dry_run), dry_run, output)
 
 
 @click.command()
@@ -121,23 +109,12 @@ def undo(dry_run: bool, output: str) -> None:
 @base.text_or_json
 def migrate(source: str | None, only_check: bool, dry_run: bool, output: str) -> None:
     """Apply recorded renames to code that still uses the old names."""
-    from ptorefactor.codemods.migrate import migrate as plan_migration
-    from ptorefactor.inventory import project as projects
+    from ptorefactor import api
 
-    with base.opened() as project:
-        if source and Path(source).is_dir():
-            upstream = projects.Project(source, project.rules_file).inventory()
-        elif source:
-            if not (project.git and project.git.commit(source)):
-                raise Refusal(f"{source} is neither a folder nor a revision. Clone upstream, and give that folder.")
-            upstream = project.inventory(project.commit(source))
-        elif project.is_described(project.work_tree):
-            upstream = project.inventory()
-        else:
-            raise Refusal("this repository is not upstream. Say where the renames are recorded, with --from UPSTREAM.")
-        plan = plan_migration(upstream, project.work_tree, project.cache)
-        base.finish(project, plan, dry_run or only_check, output)
-    if only_check and (plan.changes or any("of its own" not in each.reason for each in plan.undecided)):
+    project = base.project()
+    plan = api.plan_migrate(project, source)
+    base.finish(project, plan, dry_run or only_check, output)
+    if only_check and plan.stale:
         raise click.exceptions.Exit(base.FOUND)
 
 
@@ -151,10 +128,10 @@ def migrate(source: str | None, only_check: bool, dry_run: bool, output: str) ->
 @base.text_or_json
 def add(name: str, like: str, camel: str | None, dry_run: bool, output: str) -> None:
     """Register NAME wherever OTHER is, and copy OTHER's own files."""
-    from ptorefactor.codemods.add import add as plan_addition
+    from ptorefactor import api
 
-    with base.opened() as project:
-        base.finish(project, plan_addition(project.inventory(), name, like, camel), dry_run, output)
+    project = base.project()
+    base.finish(project, api.plan_add(project, name, like, camel), dry_run, output)
 
 
 @click.command()
@@ -164,10 +141,10 @@ def add(name: str, like: str, camel: str | None, dry_run: bool, output: str) -> 
 @base.text_or_json
 def remove(name: str, all_namespaces: bool, dry_run: bool, output: str) -> None:
     """Delete NAME's entries and own files, and record it as retired."""
-    from ptorefactor.codemods.remove import remove as plan_removal
+    from ptorefactor import api
 
-    with base.opened() as project:
-        base.finish(project, plan_removal(project.inventory(), name, all_namespaces), dry_run, output)
+    project = base.project()
+    base.finish(project, api.plan_remove(project, name, all_namespaces), dry_run, output)
 
 
 @click.command()
@@ -179,14 +156,12 @@ def remove(name: str, all_namespaces: bool, dry_run: bool, output: str) -> None:
 @base.text_or_json
 def init(repo: str | None, rev: str | None, dry_run: bool, output: str) -> None:
     """Add the pre-commit hook, and accept today's drift."""
-    from ptorefactor.checks.engine import run
-    from ptorefactor.codemods import init as adoption
+    from ptorefactor import api
 
     if bool(repo) != bool(rev):
-        raise Refusal("give --repo and --rev together.")
-    with base.opened() as project:
-        source = (repo, rev) if repo and rev else adoption.installed_from()
-        base.finish(project, adoption.init(project.work_tree, run.run(project.inventory()), source), dry_run, output)
+        raise api.Refusal("give --repo and --rev together.")
+    project = base.project()
+    base.finish(project, api.plan_init(project, (repo, rev) if repo and rev else None), dry_run, output)
 
 
 COMMANDS = [rename, revert, undo, migrate, add, remove, init]

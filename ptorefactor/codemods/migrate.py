@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from ptorefactor.base.edits import Edit, spliced
+from ptorefactor.base.errors import Refusal
+from ptorefactor.base.findings import Undecided
 from ptorefactor.inventory import legacy
 from ptorefactor.inventory.core import Inventory
+from ptorefactor.inventory.project import Project
 from ptorefactor.state import ledger
 from ptorefactor.syntax.base import line_and_column
 from ptorefactor.tree.cache import Cache
 from ptorefactor.tree.draft import Draft
 from ptorefactor.tree.snapshot import Snapshot
 from ptorefactor.usages import public
-from ptorefactor.write.plan import Plan, Undecided
+from ptorefactor.write.plan import Plan
 
 
 def migrate(upstream: Inventory, consumer: Snapshot, cache: Cache) -> Plan:
@@ -34,11 +38,13 @@ def migrate(upstream: Inventory, consumer: Snapshot, cache: Cache) -> Plan:
                 continue
             if reason := _obstacle(use, successors[use.old], declared):
                 plan.undecided.append(Undecided(use.old, path, line_and_column(data, use.start)[0], reason))
+                plan.stale |= not (use.form in ("name", "declared") and use.old in declared)
             else:
                 edits.append(Edit(use.start, use.end, use.replacement.encode()))
                 plan.spellings[data[use.start : use.end].decode()] = use.replacement
         contents[path] = spliced(data, edits)
     plan.changes = Draft(consumer, contents).changes()
+    plan.stale |= bool(plan.changes)
     return plan
 
 
@@ -68,3 +74,16 @@ def _reused(upstream: Inventory, successors: dict[str, str]) -> Iterator[str]:
         is_back = upstream.ledger.current(record.old) == record.old.upper()
         if record.old not in successors and not is_back:
             yield f"{record.old} became {record.new}, but is also an instruction today. Check its uses by hand."
+
+
+def upstream_of(project: Project, source: str | None) -> Inventory:
+    """Where the renames are recorded: in a folder, in a revision of this repository, or else in its work tree."""
+    if source and Path(source).is_dir():
+        return Project(source, project.rules_file).inventory()
+    if source:
+        if not (project.git and project.git.commit(source)):
+            raise Refusal(f"{source} is neither a folder nor a revision. Clone upstream, and give that folder.")
+        return project.inventory(project.commit(source))
+    if not project.is_described(project.work_tree):
+        raise Refusal("this repository is not upstream. Say where the renames are recorded, with --from UPSTREAM.")
+    return project.inventory()

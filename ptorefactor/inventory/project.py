@@ -1,8 +1,6 @@
 """One repository, opened with its rules."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -16,10 +14,8 @@ from ptorefactor.tree.cache import Cache
 from ptorefactor.tree.git import Git
 from ptorefactor.tree.snapshot import Snapshot
 from ptorefactor.tree.work_tree import WorkTree
-from ptorefactor.write.journal import Journal
 
 GUIDE = "docs/your-repository.md"
-INTERRUPTED = "a command that was changing files did not finish. Run `ptorefactor undo` to restore the tree."
 
 
 class Project:
@@ -46,9 +42,6 @@ class Project:
                 f"{purpose} needs git, and {self.root} is not in a git repository. Run `git init` and commit first."
             )
         return self.git
-
-    def was_interrupted(self) -> bool:
-        return self.private is not None and Journal(self.private).pending.exists()
 
     @cached_property
     def work_tree(self) -> WorkTree:
@@ -87,28 +80,9 @@ class Project:
             )
         return Inventory(tree, loaded, self.cache)
 
-    @contextmanager
-    def reading(self) -> Iterator[None]:
-        """One look at the tree. The next will see whatever has changed since."""
-        if self.was_interrupted():
-            raise Refusal(INTERRUPTED)
-        try:
-            yield
-        finally:
-            self.refresh()
-
     def refresh(self) -> None:
         """Keep what has been learnt, and look at the disk anew next time."""
         tree = self.__dict__.pop("work_tree", None)
         if tree:
             tree.remember_ids()
         self.cache.save()
-
-
-@contextmanager
-def opened(folder: str | os.PathLike[str] = ".", rules: str | os.PathLike[str] | None = None) -> Iterator[Project]:
-    project = Project(folder, rules)
-    try:
-        yield project
-    finally:
-        project.refresh()

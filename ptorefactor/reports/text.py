@@ -81,8 +81,8 @@ def _undecided(made: "Plan") -> Iterator[str]:
             yield f"      and {len(places) - _MOST_FILES} more files"
 
 
-def refs(found: "Refs", titles: dict[str, str]) -> Iterator[str]:
-    for surface, title in [*titles.items(), (None, "elsewhere")]:
+def refs(found: "Refs") -> Iterator[str]:
+    for surface, title in [*found.titles.items(), (None, "elsewhere")]:
         group = [each for each in found.refs if each.surface == surface]
         if group:
             yield style(title, bold=True)
@@ -95,12 +95,12 @@ def refs(found: "Refs", titles: dict[str, str]) -> Iterator[str]:
         f"{count(len({each.path for each in found.refs}), 'path')}."
     )
     if found.absent:
-        yield style("Absent from: ", fg="yellow") + ", ".join(titles[each] for each in found.absent)
+        yield style("Absent from: ", fg="yellow") + ", ".join(found.titles[each] for each in found.absent)
 
 
-def rule(name: str, text: RuleText, severity: str) -> Iterator[str]:
+def rule(name: str, text: RuleText) -> Iterator[str]:
     """As Markdown, so that the reference is this very text."""
-    yield from (f"## {name}", "", f"{severity.capitalize()}. {text.what} {text.why}".rstrip())
+    yield from (f"## {name}", "", f"{text.severity.capitalize()}. {text.what} {text.why}".rstrip())
     for title, example in ("Bad", text.bad), ("Good", text.good):
         if example:
             yield from ("", f"{title}:", "", *(f"    {line}" for line in example.splitlines()))

@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 import msgspec
 
 from ptorefactor.base.errors import Refusal, Unreadable
+from ptorefactor.base.paths import STATE
 from ptorefactor.rules.schema import Loaded, Rules, RuleText
 from ptorefactor.syntax.base import line_and_column
 from ptorefactor.tree.cache import Cache
 from ptorefactor.tree.snapshot import LARGEST_FILE
 
 T = TypeVar("T")
-STATE = ".ptorefactor"
 OWN_RULES = f"{STATE}/rules.yaml"
 _PACKAGE = Path(__file__).parent.parent
 

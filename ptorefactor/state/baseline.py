@@ -7,7 +7,8 @@ import msgspec
 from msgspec import Struct
 
 from ptorefactor.base.findings import Known
-from ptorefactor.rules.load import STATE, stored
+from ptorefactor.base.paths import STATE
+from ptorefactor.rules.load import stored
 from ptorefactor.tree.cache import Cache
 from ptorefactor.tree.snapshot import Snapshot
 

@@ -9,8 +9,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ptorefactor.base import names
-from ptorefactor.base.paths import portable
-from ptorefactor.rules.load import STATE, stored
+from ptorefactor.base.paths import STATE, portable
+from ptorefactor.rules.load import stored
 from ptorefactor.tree.cache import Cache
 from ptorefactor.tree.snapshot import Snapshot
 

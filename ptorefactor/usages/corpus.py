@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ptorefactor.base import globs
 from ptorefactor.base.errors import Refusal
-from ptorefactor.rules.load import STATE
+from ptorefactor.base.paths import STATE
 from ptorefactor.syntax.cpp import lexer
 from ptorefactor.syntax.python import literals
 from ptorefactor.tree.snapshot import LARGEST_FILE, SUBMODULE, SYMLINK, Snapshot

@@ -7,13 +7,13 @@ from msgspec import Struct
 
 from ptorefactor.base import globs
 from ptorefactor.base.errors import Refusal
+from ptorefactor.base.findings import Undecided
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.state.ledger import Record
 from ptorefactor.syntax.base import decode, line_and_column, line_at
 from ptorefactor.usages import decide, follow, misspellings, recall, rewrite
 from ptorefactor.usages.corpus import Corpus
 from ptorefactor.usages.occurrences import Occurrence, Scanner, Target
-from ptorefactor.write.plan import Undecided
 
 
 class Choices(Struct, kw_only=True):

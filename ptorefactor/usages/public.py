@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from ptorefactor.base import globs, names
+from ptorefactor.base.paths import STATE
 from ptorefactor.inventory import legacy
 from ptorefactor.inventory.core import Inventory
-from ptorefactor.rules.load import STATE
 from ptorefactor.syntax import svg
 from ptorefactor.syntax.base import decode
 from ptorefactor.syntax.cpp import lexer

@@ -26,9 +26,11 @@ class Refs(Struct):
     name: str
     refs: list[Ref]
     absent: list[str]  # the surfaces that lack the name
+    titles: dict[str, str] = {}  # of every surface
 
 
 def refs(inventory: Inventory, name: str, symbol: bool = False, all_namespaces: bool = False) -> Refs:
+    titles = {surface: inventory.loaded.title(surface) for surface in inventory.rules.surfaces}
     target = targets.find(inventory, name, symbol, all_namespaces)
     (match,) = matcher.match(inventory, matcher.corpus_of(inventory), [target], Choices())
     uses = sorted(
@@ -42,12 +44,12 @@ def refs(inventory: Inventory, name: str, symbol: bool = False, all_namespaces: 
             for surface in inventory.rules.surfaces
             for each in inventory.entries_in(surface, inventory.among(surface, paths))
         ]
-        return Refs(name, _described(inventory, uses, [each for each in found if each.name == name], []), [])
+        return Refs(name, _described(inventory, uses, [each for each in found if each.name == name], []), [], titles)
     keys = targets.lookup(inventory, name, all_namespaces)
     footprint = Footprint(inventory, keys, match)
     present = {each.surface for each in footprint.entries + footprint.units if not each.disabled}
     absent = [surface for surface, spec in inventory.rules.surfaces.items() if spec.column and surface not in present]
-    return Refs(target.old, _described(inventory, uses, footprint.entries, footprint.units), absent)
+    return Refs(target.old, _described(inventory, uses, footprint.entries, footprint.units), absent, titles)
 
 
 def _described(inventory: Inventory, uses: list[Occurrence], entries: list[Entry], units: list[Entry]) -> list[Ref]:

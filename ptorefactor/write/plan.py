@@ -2,15 +2,8 @@
 
 from msgspec import Struct
 
+from ptorefactor.base.findings import Undecided
 from ptorefactor.tree.draft import Change
-
-
-class Undecided(Struct):
-    token: str
-    path: str
-    line: int
-    reason: str
-    context: str = ""
 
 
 class Plan(Struct):
@@ -19,6 +12,7 @@ class Plan(Struct):
     undecided: list[Undecided] = []
     spellings: dict[str, str] = {}
     notes: list[str] = []
+    stale: bool = False  # of a migration: something still uses an old name
 
     @property
     def edited(self) -> list[str]:

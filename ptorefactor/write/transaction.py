@@ -10,9 +10,9 @@ from pathlib import Path
 
 from ptorefactor.base import progress
 from ptorefactor.base.errors import Refusal
+from ptorefactor.base.paths import STATE
 from ptorefactor.base.wording import listing
-from ptorefactor.inventory.project import INTERRUPTED, Project
-from ptorefactor.rules.load import STATE
+from ptorefactor.inventory.project import Project
 from ptorefactor.tree.draft import Change
 from ptorefactor.tree.git import Git
 from ptorefactor.tree.snapshot import EMPTY_BLOB, EXECUTABLE, SUBMODULE, SYMLINK, blob_id, promised
@@ -106,11 +106,15 @@ def _new_state(change: Change, old: State | None) -> State:
     return State(change.after, permissions & ~mask, change.mode == SYMLINK)
 
 
+def require_whole(project: Project) -> None:
+    if project.private and Journal(project.private).pending.exists():
+        raise Refusal("a command that was changing files did not finish. Run `ptorefactor undo` to restore the tree.")
+
+
 def prepare(project: Project, plan: Plan) -> list[Step]:
     """What applying a plan would do to each path. Refuses a plan that the tree no longer allows."""
     git, root = project.require_git("Changing files"), project.root
-    if project.was_interrupted():
-        raise Refusal(INTERRUPTED)
+    require_whole(project)
     if operation := git.operation_in_progress():
         raise Refusal(f"a {operation} is in progress. Finish or abort it first.")
     index = _index(git, {path for change in plan.changes for path in (change.old, change.new) if path})

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ptorefactor.base import findings
 from ptorefactor.base.errors import Refusal
@@ -24,6 +25,8 @@ class Scope(Struct, kw_only=True):
     select: Sequence[str] = ()
     ignore: Sequence[str] = ()
     use_baseline: bool = True
+    base: str | None = None  # as `since`, with the merge base of this revision
+    hook: bool = False  # judge what is being committed
 
 
 class Outcome(Struct):
@@ -35,14 +38,23 @@ class Outcome(Struct):
         return any(strict or finding.severity == "error" for finding in self.findings)
 
 
-def of_this_commit(project: Project, scope: Scope) -> None:
-    """Narrow `scope` to what a hook should judge: the range that pre-commit names, or else what is being committed."""
+def settled(project: Project, scope: Scope) -> Scope:
+    """The same scope, with `hook` and `base` turned into a tree and the commits to compare it with."""
+    found = _of_this_commit(project, scope) if scope.hook else scope
+    if scope.base:
+        ancestor = project.require_git("--base").merge_base(scope.base, scope.rev or "HEAD")
+        found = replace(found, since=[*found.since, ancestor])
+    return replace(found, hook=False, base=None)
+
+
+def _of_this_commit(project: Project, scope: Scope) -> Scope:
+    """What a hook should judge: the range that pre-commit names, or else what is being committed."""
     git = project.require_git("The hook")
     start, end = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
     if start and end:
-        scope.rev, scope.since = end, [git.merge_base(start, end)]
-    else:
-        scope.staged, scope.since = True, ["HEAD", *git.merge_heads()] if git.commit("HEAD") else []
+        return replace(scope, rev=end, since=[git.merge_base(start, end), *scope.since])
+    parents = ["HEAD", *git.merge_heads()] if git.commit("HEAD") else []
+    return replace(scope, staged=True, since=[*parents, *scope.since])
 
 
 def selected_rules(loaded: Loaded, scope: Scope) -> list[str]:

@@ -18,16 +18,9 @@ from ptorefactor.usages import matcher, public, recall, targets
 from ptorefactor.usages.corpus import Corpus
 from ptorefactor.usages.matcher import Choices, Match
 from ptorefactor.usages.occurrences import Target
+from ptorefactor.usages.options import Options
 from ptorefactor.usages.rewrite import Rewrite
 from ptorefactor.write.plan import Plan
-
-
-class Options(Struct, kw_only=True):
-    camel: Mapping[str, str] = {}
-    symbol: bool = False
-    all_namespaces: bool = False
-    include: Sequence[str] = ()
-    exclude: Sequence[str] = ()
 
 
 class _Result(Struct):

@@ -1,0 +1,57 @@
+"""Each command's result as text, in the format that the user chose."""
+
+import json
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from ptorefactor.checks.engine.drift import Outcome
+from ptorefactor.reports import text
+from ptorefactor.rules.schema import RuleText
+from ptorefactor.write.plan import Plan
+
+if TYPE_CHECKING:
+    from ptorefactor.usages.refs import Refs
+
+
+def findings(outcome: Outcome, output: str) -> str:
+    if output == "text":
+        return "\n".join(text.findings(outcome.findings, outcome.known))
+    from ptorefactor.reports import github, structured
+
+    if output == "github":
+        return "\n".join(github.report(outcome.findings, outcome.known))
+    if output == "sarif":
+        return json.dumps(structured.sarif(outcome.findings, outcome.loaded))
+    if output == "gitlab":
+        return json.dumps(structured.gitlab(outcome.findings))
+    return json.dumps(structured.findings(outcome.findings, outcome.known))
+
+
+def plan(made: Plan, applied: bool, output: str, left: Outcome | None = None) -> str:
+    """In JSON, a plan that was not applied comes with its patch, and a fix with the findings that it leaves."""
+    if output != "json":
+        return "\n".join(text.plan(made, applied))
+    from ptorefactor.reports import structured
+    from ptorefactor.write import patch
+
+    value = structured.plan(made, applied)
+    if left:
+        value = structured.findings(left.findings, left.known) | value
+    elif not applied:
+        value["patch"] = patch.render(made).decode(errors="surrogateescape")
+    return json.dumps(value)
+
+
+def refs(found: "Refs", output: str) -> str:
+    if output == "json":
+        return json.dumps({"name": found.name, "refs": msgspec.to_builtins(found.refs), "absent": found.absent})
+    return "\n".join(text.refs(found))
+
+
+def rules(described: dict[str, RuleText], in_full: bool, output: str) -> str:
+    if output == "json":
+        return json.dumps({"rules": [{"rule": name, **msgspec.to_builtins(rule)} for name, rule in described.items()]})
+    if in_full:
+        return "\n\n".join("\n".join(text.rule(name, rule)) for name, rule in described.items())
+    return "\n".join(f"{name:<20} {rule.severity:<8} {rule.what}" for name, rule in described.items())
