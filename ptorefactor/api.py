@@ -5,29 +5,25 @@ A function imports its codemod when it is called, so that a check starts quickly
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from msgspec.structs import replace
 
-from ptorefactor.base import findings
-from ptorefactor.base.errors import Refusal
-from ptorefactor.base.findings import Finding, Memory
+from ptorefactor.base.errors import Refusal, SavedMeanwhile, Unfinished
+from ptorefactor.base.findings import Finding
 from ptorefactor.base.progress import enable as show_progress
 from ptorefactor.base.wording import plain, suggest
 from ptorefactor.checks.engine import drift, run
 from ptorefactor.checks.engine.drift import Outcome, Scope
-from ptorefactor.inventory.core import Inventory
 from ptorefactor.inventory.project import Project
 from ptorefactor.reports import formats
 from ptorefactor.rules.schema import RuleText
-from ptorefactor.state import baseline
-from ptorefactor.tree.draft import Draft
 from ptorefactor.usages.options import Options
 from ptorefactor.write import transaction
 from ptorefactor.write.plan import Plan
-from ptorefactor.write.transaction import apply, undo
 
 if TYPE_CHECKING:
     from ptorefactor.usages.refs import Refs
@@ -40,12 +36,14 @@ __all__ = [
     "Project",
     "Refusal",
     "Scope",
+    "Unfinished",
     "apply",
     "as_patch",
     "check",
     "explain",
     "formats",
     "names",
+    "note_interruption",
     "plain",
     "plan_add",
     "plan_baseline",
@@ -65,20 +63,28 @@ __all__ = [
 
 P = ParamSpec("P")
 T = TypeVar("T")
+_MORE_LOOKS = 2
 
 
 def _reads(command: Callable[Concatenate[Project, P], T]) -> Callable[Concatenate[Project, P], T]:
-    """Give a command one look at the tree. The next command will see whatever has changed since."""
+    """Give a command one look at the tree, and another if a file is saved under it."""
 
-    @wraps(command)
     def look(project: Project, *arguments: P.args, **options: P.kwargs) -> T:
-        transaction.require_whole(project)
+        if project.git:
+            transaction.require_whole(project.git)
         try:
             return command(project, *arguments, **options)
         finally:
             project.refresh()
 
-    return look  # type: ignore[return-value]
+    @wraps(command)
+    def patiently(project: Project, *arguments: P.args, **options: P.kwargs) -> T:
+        for _ in range(_MORE_LOOKS):
+            with suppress(SavedMeanwhile):
+                return look(project, *arguments, **options)
+        return look(project, *arguments, **options)
+
+    return patiently  # type: ignore[return-value]  # `project` may be given by name too
 
 
 @_reads
@@ -101,17 +107,23 @@ def refs(project: Project, name: str, options: Options | None = None) -> "Refs":
     from ptorefactor.usages.refs import refs
 
     options = options or Options()
-    return refs(project.inventory(any_repository=options.symbol), name, options.symbol, options.all_namespaces)
+    return refs(
+        project.inventory(project.tracked_tree, any_repository=options.symbol),
+        name,
+        options.symbol,
+        options.all_namespaces,
+    )
 
 
 @_reads
 def report(project: Project, file: str | os.PathLike[str]) -> dict[str, int]:
     """Write the HTML page. Returns how many instructions and findings it shows."""
     from ptorefactor.reports import html
+    from ptorefactor.write.output import write_report
 
     inventory = project.inventory()
     found = run.run(inventory)
-    Path(file).write_text(html.render(inventory, found, project.root.name), "utf-8")
+    write_report(project.root, Path(file), html.render(inventory, found, project.root.name).encode(), html.MARK)
     return {"instructions": len(inventory.instructions()), "findings": len(found)}
 
 
@@ -131,35 +143,35 @@ def plan_rename(project: Project, pairs: Sequence[tuple[str, str]], options: Opt
     from ptorefactor.codemods.rename.command import rename
 
     options = options or Options()
-    return rename(project.inventory(any_repository=options.symbol), pairs, options)
+    return rename(project.inventory(project.tracked_tree, any_repository=options.symbol), pairs, options)
 
 
 @_reads
 def plan_revert(project: Project, name: str | None = None, options: Options | None = None) -> Plan:
     from ptorefactor.codemods.rename.command import revert
 
-    return revert(project.inventory(any_repository=True), name, options or Options())
+    return revert(project.inventory(project.tracked_tree, any_repository=True), name, options or Options())
 
 
 @_reads
 def plan_migrate(project: Project, source: str | None = None) -> Plan:
     from ptorefactor.codemods.migrate import migrate, upstream_of
 
-    return migrate(upstream_of(project, source), project.work_tree, project.cache)
+    return migrate(upstream_of(project, source), project.tracked_tree, project.cache)
 
 
 @_reads
 def plan_add(project: Project, name: str, like: str, camel: str | None = None) -> Plan:
     from ptorefactor.codemods.add import add
 
-    return add(project.inventory(), name, like, camel)
+    return add(project.inventory(project.tracked_tree), name, like, camel)
 
 
 @_reads
 def plan_remove(project: Project, name: str, all_namespaces: bool = False) -> Plan:
     from ptorefactor.codemods.remove import remove
 
-    return remove(project.inventory(), name, all_namespaces)
+    return remove(project.inventory(project.tracked_tree), name, all_namespaces)
 
 
 @_reads
@@ -173,29 +185,17 @@ def plan_init(project: Project, source: tuple[str, str] | None = None) -> Plan:
 @_reads
 def plan_fixes(project: Project, scope: Scope | None = None) -> tuple[Plan, Outcome]:
     """The plan of `check --fix`, and the findings that it would leave."""
-    from ptorefactor.codemods import fix
+    from ptorefactor.codemods.fix import fix
 
-    settled = drift.settled(project, scope or Scope())
-    start = project.inventory()
-    before = Memory(map(findings.known, run.run(start)), start.original())
-
-    def added(inventory: Inventory) -> list[Finding]:
-        return before.new(run.run(inventory), inventory.original(), inventory.snapshot.exists)
-
-    mended = fix.fix(start, lambda each: drift.of_inventory(project, each, settled).findings, added)
-    return Plan("check --fix", Draft(mended.snapshot, {}).changes()), drift.of_inventory(project, mended, settled)
+    return fix(project, drift.settled(project, scope or Scope()))
 
 
 @_reads
 def plan_baseline(project: Project, scope: Scope | None = None) -> Plan:
     """Accept today's findings. Entries of rules that are not selected stay."""
-    from ptorefactor.codemods import init
+    from ptorefactor.codemods.accept import accept
 
-    scope = replace(scope or Scope(), since=(), use_baseline=False)
-    outcome = drift.check(project, scope)
-    selected = drift.selected_rules(outcome.loaded, scope)
-    old = baseline.read(project.work_tree, project.cache) if scope.select or scope.ignore else []
-    return init.accept(project.work_tree, outcome.findings, [each for each in old if each.rule not in selected])
+    return accept(project, drift.settled(project, scope or Scope()))
 
 
 def as_patch(plan: Plan) -> bytes:
@@ -206,5 +206,26 @@ def as_patch(plan: Plan) -> bytes:
 
 def validate(project: Project, plan: Plan) -> None:
     """Refuse a plan that `apply` would refuse, and write nothing."""
+    from ptorefactor.write.steps import prepare
+
     if project.git and plan.changes:
-        transaction.prepare(project, plan)
+        prepare(project.git, plan)
+
+
+def apply(project: Project, plan: Plan) -> None:
+    """Write a plan to the work tree and the index, or leave both as they were."""
+    if plan.changes:
+        transaction.apply(project.require_git("Changing files"), plan)
+
+
+def note_interruption(project: Project) -> None:
+    """The user stopped a write before it began. If they then ask to undo it, no earlier write is taken back."""
+    if project.git:
+        transaction.journal_of(project.git).note_failure()
+
+
+def undo(project: Project, dry_run: bool = False, forget: bool = False) -> Plan:
+    """Restore the bytes from before the last write, or only `forget` it. Returns what that changes."""
+    from ptorefactor.write.undo import undo
+
+    return undo(project.require_git("Undo"), dry_run, forget)

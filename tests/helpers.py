@@ -2,10 +2,12 @@
 
 import json
 import os
+import pty
 import shutil
 import stat
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,7 +29,8 @@ CPU = "tests/cpu/st/testcase"
 A3 = "tests/npu/a2a3/src/st/testcase"
 A5 = "tests/npu/a5/src/st/testcase"
 RULES = ".ptorefactor/rules.yaml"
-LEDGER = ".ptorefactor/renames.yaml"
+LEDGER = ".ptorefactor/renames"
+STEP = f"{LEDGER}/0001-by-hand.yaml"
 BASELINE = ".ptorefactor/baseline.yaml"
 PIPE = "PTO_DEFINE_OP_PIPE(Op::TADD, PIPE_V);\n"
 
@@ -79,6 +82,17 @@ class Repo:
         return (self / path).read_bytes().decode()
 
     def write(self, path, text):
+        """A new file becomes intent-to-add, since writers leave untracked ones alone."""
+        is_new = not os.path.lexists(self / path)
+        self.write_untracked(path, text)
+        if is_new:
+            self._promise(path)
+
+    def _promise(self, path):
+        if (self / ".git").exists():
+            self.call("git", "add", "--intent-to-add", "--", path)  # git declines an ignored file
+
+    def write_untracked(self, path, text):
         (self / path).parent.mkdir(parents=True, exist_ok=True)
         (self / path).write_bytes(_bytes(text))
 
@@ -96,6 +110,7 @@ class Repo:
     def link(self, path, target):
         (self / path).parent.mkdir(parents=True, exist_ok=True)
         (self / path).symlink_to(target)
+        self._promise(path)
 
     def call(self, *command, env=None, stdin=None):
         done = subprocess.run(
@@ -164,14 +179,19 @@ class Repo:
         return found
 
     def state(self):
-        return self.tree(), self.call("git", "ls-files", "--stage").out
+        return self.tree(), self.call("git", "ls-files", "--stage", "-v").out
+
+    def steps(self):
+        """The files of the ledger."""
+        return sorted(f"{LEDGER}/{file.name}" for file in (self / LEDGER).glob("*.yaml"))
 
     def holding(self, text):
         """The paths whose name, content or link target has `text` in any case. The ledger is left out."""
         return sorted(
             path
             for path, (content, _) in self.tree().items()
-            if _bytes(text).lower() in (os.fsencode(path) + b"\0" + _bytes(content or b"")).lower() and path != LEDGER
+            if _bytes(text).lower() in (os.fsencode(path) + b"\0" + _bytes(content or b"")).lower()
+            and not path.startswith(LEDGER)
         )
 
     def run_cpu_tests(self):
@@ -186,3 +206,16 @@ class Repo:
         result = self.call(program)
         assert result.status == 0, result
         return result.out.strip()
+
+
+def on_a_terminal(repo, *command, env=None):
+    ours, theirs = pty.openpty()
+    options = {"cwd": repo.root, "env": os.environ | (env or {}), "stdout": theirs, "stderr": theirs}
+    with subprocess.Popen([sys.executable, *command], **options):
+        os.close(theirs)
+        output = b""
+        with suppress(OSError):  # the other end has closed
+            while chunk := os.read(ours, 4096):
+                output += chunk
+    os.close(ours)
+    return output.decode()

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from helpers import A3, A5, CPU, EVENT, INCLUDES, INTRINSICS, LEDGER, MANIFEST, NAV, PIPE, RULES, RUNS
+from helpers import A3, A5, BASELINE, CPU, EVENT, INCLUDES, INTRINSICS, MANIFEST, NAV, PIPE, RULES, RUNS, STEP
 
 
 class Case(NamedTuple):
@@ -74,7 +74,7 @@ CPU_ADD = '#include "pto/cpu/TAdd.hpp"\n'
 NAV_ADD = "          - TADD: docs/isa/TADD.md\n"
 A5_RUN = "python3 tests/script/run_st.py -v a5 -t tmula\n"
 UNDOCUMENTED = "index-missing page-missing"
-RETIRED = new(LEDGER, "format: 1\nrenames:\n- {step: 1, old: TPLUS, new: TADD}\n")
+RETIRED = new(STEP, "format: 1\nrenames:\n- {step: 1, old: TPLUS, new: TADD}\n")
 
 # fmt: off
 fires("manifest-invalid", "does not parse", MANIFEST, "not valid", swap(MANIFEST, '"TADD",', '"TADD" ['))
@@ -271,3 +271,12 @@ spares("surface-empty", "optional surface gone", gone("docs/mkdocs/gen_pages.py"
 EXEMPTION = new(RULES, "extends: pto\nexemptions:\n  - {rule: pipe-missing, name: TADD, reason: under review}\n")
 fires("exemption-unused", "covers nothing", RULES, "pipe-missing TADD", EXEMPTION)
 spares("exemption-unused", "covers a finding", EXEMPTION, swap(EVENT, PIPE))
+
+ACCEPTED = new(BASELINE, f"format: 2\naccepted:\n- {{rule: pipe-missing, path: {EVENT}, subject: tadd in pipes}}\n")
+fires("baseline-stale", "mended", BASELINE, "pipe-missing (tadd in pipes)", ACCEPTED)
+spares("baseline-stale", "still there", ACCEPTED, swap(EVENT, PIPE))
+spares("baseline-stale", "its rule is off", ACCEPTED, new(RULES, "extends: pto\nseverity: {pipe-missing: off}\n"))
+spares("baseline-stale", "its surface cannot be read", ACCEPTED, more(EVENT, b"\0"), also="surface-empty")
+spares("pipe-duplicate", "one in each branch", swap(EVENT, PIPE, f"#ifdef A\n{PIPE}#else\n{PIPE}#endif\n"))
+spares("test-list-duplicate", "one in each branch", swap(f"{CPU}/CMakeLists.txt", "foreach", "if(A)\nlist(APPEND ALL_TESTCASES x)\nelse()\nlist(APPEND ALL_TESTCASES x)\nendif()\nforeach"), also="test-list-stale")
+spares("test-list-duplicate", "a list that is set anew", swap(f"{CPU}/CMakeLists.txt", "set(ALL_TESTCASES", "set(ALL_TESTCASES tadd)\nset(ALL_TESTCASES"))

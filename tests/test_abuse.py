@@ -9,7 +9,7 @@ import yaml
 
 from ptorefactor.tree.snapshot import LARGEST_FILE
 
-from helpers import A5, BASELINE, CPU, EVENT, INCLUDES, INTRINSICS, LEDGER, MANIFEST, NAV, PIPE, RULES, RUNS
+from helpers import A5, BASELINE, CPU, EVENT, INCLUDES, INTRINSICS, LEDGER, MANIFEST, NAV, PIPE, RULES, RUNS, STEP
 
 SAVES = {
     "crlf": lambda data: re.sub(rb"\r?\n", b"\r\n", data),
@@ -22,7 +22,7 @@ RESHAPES = {
     "json": lambda data: json.dumps(yaml.safe_load(data)).encode(),
     "json with tabs": lambda data: json.dumps(yaml.safe_load(data), indent="\t", ensure_ascii=False).encode(),
 }
-STORED = [MANIFEST, NAV, RULES, LEDGER, BASELINE]
+STORED = [MANIFEST, NAV, RULES, STEP, BASELINE]
 CONFLICT = "<<<<<<< HEAD\n{0}=======\n{0}>>>>>>> topic\n"
 
 
@@ -35,6 +35,7 @@ def used(sample):
     """The sample with rules, a ledger and a baseline, each of which decides one finding."""
     sample.ok("check", "--update-baseline")
     sample.ok("rename", "TLOAD", "TFETCH")
+    sample.git("mv", *sample.steps(), STEP)
     sample.write(RULES, "extends: pto\nexemptions:\n  - rule: pipe-missing\n    name: TADD\n    reason: 待定\n")
     sample.replace(EVENT, PIPE, "")
     sample.write("docs/a.md", "Call TLOAD.\n")
@@ -58,7 +59,7 @@ def test_a_data_file_saved_another_way_gives_the_same_result(used, path, save):
 def test_a_whole_tree_saved_another_way(sample, tmp_path, save):
     def resave(repo):
         for path, (content, _) in repo.tree().items():
-            if isinstance(content, bytes) and path != LEDGER:
+            if isinstance(content, bytes) and not path.startswith(LEDGER):
                 repo.write(path, SAVES[save](content))
 
     before, plain = identities(sample), sample.copy(tmp_path / "plain")
@@ -71,6 +72,7 @@ def test_a_whole_tree_saved_another_way(sample, tmp_path, save):
     assert sample.tree() == plain.tree()
     sample.ok("add", "TNEW", "--like", "TMADD")
     sample.ok("check", "--fix")
+    sample.commit()
     sample.ok("remove", "TMADD")
     assert sample.findings() == []
 
@@ -101,9 +103,9 @@ def test_a_rename_refuses_a_data_file_that_it_cannot_edit(used, path):
     assert "UTF-16" in reason
 
 
-@pytest.mark.parametrize("path", [LEDGER, BASELINE, RULES])
+@pytest.mark.parametrize("path", [STEP, BASELINE, RULES])
 def test_a_newer_format_asks_for_an_upgrade(used, path):
-    used.write(path, "format: 2\n")
+    used.write(path, "format: 3\n")
     assert "Upgrade ptorefactor" in used.refused("check")
 
 
@@ -227,7 +229,7 @@ def test_a_sparse_checkout(sample):
     sample.git("sparse-checkout", "set", "include")
     assert identities(sample) == before
     assert "git sparse-checkout disable" in sample.refused("rename", "TADD", "TPLUS")
-    assert sample.json("rename", "--symbol", "kPipeOf", "kPipe")["edited"] == [LEDGER, EVENT]
+    assert sample.json("rename", "--symbol", "kPipeOf", "kPipe")["edited"] == [*sample.steps(), EVENT]
 
 
 @pytest.mark.parametrize("setting", ["core.symlinks=false", "core.autocrlf=true", "core.fileMode=false"])

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from helpers import A5, CPU, EVENT, LEDGER, MANIFEST, RUNS
+from helpers import A5, CPU, EVENT, MANIFEST, RUNS
 
 
 def without_ledger(repo):
@@ -64,6 +64,7 @@ def test_add_then_remove_restores_the_tree(repo, model):
     before = repo.tree()
     repo.ok("add", "TNEW", "--like", model)
     assert repo.findings() == []
+    repo.commit()
     repo.ok("remove", "TNEW")
     assert without_ledger(repo) == before
 
@@ -73,7 +74,7 @@ def test_remove_deletes_entries_and_files_and_lists_prose(repo):
     out = repo.ok("remove", "TMADD")
     assert "docs/guide.md:1" in out
     assert "enumerator values shift. 3 after TMADD in the Op enum" in out
-    assert "old: TMADD" in repo.read(LEDGER)
+    assert "old: TMADD" in repo.read(*repo.steps())
     assert [path for path in repo.holding("tmadd") if not path.endswith(".md")] == []
     assert repo.findings() == []
     assert repo.run_cpu_tests() == "3 passed"
@@ -95,6 +96,7 @@ def test_a_removed_name_is_retired_until_it_is_added_again(repo):
 def test_a_script_stays_valid_when_its_only_command_goes(repo):
     run = "python3 tests/script/run_st.py -v a3 -t tmul\n"
     repo.replace(RUNS, run, f'if [ -n "$1" ]; then\n  {run}else\n  echo skipped\nfi\n')
+    repo.commit()
     repo.ok("remove", "TMUL")
     assert "-t tmul\n" not in repo.read(RUNS)
     assert repo.call("sh", "-n", RUNS).status == 0

@@ -69,7 +69,7 @@ def test_work_tree_index_and_commit_are_each_read_for_themselves(repo):
 def test_a_page_that_was_never_added_is_not_staged(repo, promised):
     repo.append("README.md", BROKEN_LINK)
     repo.git("add", "README.md")
-    repo.write("gone.md", "# Here\n")
+    repo.write_untracked("gone.md", "# Here\n")
     if promised:
         repo.git("add", "--intent-to-add", "gone.md")
     assert (repo.rules(), repo.rules("--staged")) == ([], ["link-broken"])
@@ -149,7 +149,7 @@ def test_bad_arguments_are_refused(repo, arguments, cause):
 def test_the_baseline_accepts_today_s_drift_and_no_more(sample):
     sample.ok("check", "--update-baseline")
     assert sample.read(BASELINE).splitlines()[1:] == [
-        "format: 1",
+        "format: 2",
         "accepted:",
         f"- {{rule: nav-missing, path: {NAV}, subject: tmadd in nav}}",
     ]
@@ -171,8 +171,10 @@ def test_the_baseline_follows_a_rename_and_its_revert(sample):
     sample.ok("check", "--update-baseline")
     accepted = sample.read(BASELINE)
     sample.ok("rename", "TMADD", "TSCALEADD")
-    assert sample.read(BASELINE) == accepted.replace("tmadd", "tscaleadd").replace("TMADD", "TSCALEADD")
+    assert sample.read(BASELINE) == accepted
     assert sample.findings() == []
+    sample.ok("check", "--update-baseline")
+    assert sample.read(BASELINE) == accepted.replace("tmadd", "tscaleadd").replace("TMADD", "TSCALEADD")
     sample.ok("revert")
     assert sample.read(BASELINE) == accepted
 

@@ -1,31 +1,16 @@
 """The command line as a program, and the Python API."""
 
 import os
-import pty
 import re
 import subprocess
 import sys
-from contextlib import suppress
 
 import pytest
 
 from ptorefactor import __version__, api
 from ptorefactor.cli import cli
 
-from helpers import ROOT
-
-
-def on_a_terminal(repo, *command, env=None):
-    ours, theirs = pty.openpty()
-    options = {"cwd": repo.root, "env": os.environ | (env or {}), "stdout": theirs, "stderr": theirs}
-    with subprocess.Popen([sys.executable, *command], **options):
-        os.close(theirs)
-        output = b""
-        with suppress(OSError):  # the other end has closed
-            while chunk := os.read(ours, 4096):
-                output += chunk
-    os.close(ours)
-    return output.decode()
+from helpers import ROOT, on_a_terminal
 
 
 def test_version(repo):
@@ -65,7 +50,7 @@ def test_a_closed_pipe_ends_quietly(sample, arguments):
     command = [sys.executable, "-m", "ptorefactor", *arguments.split()]
     done = subprocess.run(command, cwd=sample.root, stdout=writing, stderr=subprocess.PIPE)
     os.close(writing)
-    assert (done.returncode, done.stderr) == (1, b"")
+    assert (done.returncode, done.stderr) == (141, b"")
 
 
 def test_a_missing_folder_rules_file_or_output_folder_is_named(repo):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from helpers import EVENT, INCLUDES, MANIFEST, NAV, PIPE, RUNS
+from helpers import BASELINE, EVENT, INCLUDES, MANIFEST, NAV, PIPE, RUNS
 
 ROW = "| Elementwise | [`TADD`](isa/TADD.md) | Add two tiles. |\n"
 INCLUDE = '#include "pto/cpu/TAdd.hpp"\n'
@@ -107,4 +107,4 @@ def test_dry_run_and_undo(sample):
 def test_accepted_findings_are_mended_only_on_request(sample):
     sample.ok("check", "--update-baseline")
     assert sample.json("check", "--fix")["edited"] == []
-    assert sample.json("check", "--fix", "--no-baseline")["edited"] == [NAV]
+    assert sample.json("check", "--fix", "--no-baseline")["edited"] == [BASELINE, NAV]

@@ -105,7 +105,7 @@ def test_a_commit_that_only_edits_the_manifest(hooked):
 
 
 def test_a_page_that_was_never_added(hooked):
-    hooked.write("docs/new.md", "# New\n")
+    hooked.write_untracked("docs/new.md", "# New\n")
     hooked.append("README.md", "\n[new](docs/new.md)\n")
     assert "docs/new.md" in commit(hooked, "--all")
     hooked.git("add", "docs/new.md")

@@ -29,7 +29,8 @@ def imported_parts(source, package):
             origin = resolve_name("." * node.level + (node.module or ""), package)
             modules = [f"{origin}.{alias.name}" for alias in node.names]
         elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("import_module", "__import__")):
-            modules = [resolve_name(ast.literal_eval(node.args[0]), package)]
+            written = node.args[0].values[0] if isinstance(node.args[0], ast.JoinedStr) else node.args[0]
+            modules = [resolve_name(written.value, package)]
         else:
             continue
         yield from (module.split(".")[1] for module in modules if module.startswith("ptorefactor."))

@@ -25,7 +25,7 @@ def test_every_spelling_changes_and_nothing_else(sample):
 
     expected = {renamed(path): (renamed(content), mode) for path, (content, mode) in before.items()}
     after = sample.tree()
-    assert after.keys() - expected.keys() == {".ptorefactor", LEDGER}
+    assert after.keys() - expected.keys() == {".ptorefactor", LEDGER, *sample.steps()}
     assert {path for path in expected if expected[path] != after[path]} == {
         *(TABLE, INDEX, TABLE.replace(".md", "_zh.md"), INDEX.replace(".md", "_zh.md")),
         "docs/figures/isa/TMULADDDST.svg",  # its label is cut in two
@@ -85,12 +85,9 @@ def test_staged_and_unstaged_edits_survive(repo):
     repo.append("docs/isa/TADD.md", "staged\n")
     repo.git("add", "docs/isa/TADD.md")
     repo.append("docs/isa/TADD.md", "unstaged\n")
-    repo.write("notes/TADD.txt", "untracked TADD\n")
     repo.ok("rename", "TADD", "TPLUS")
     assert repo.git("show", ":docs/isa/TPLUS.md").endswith("```\nstaged\n")
     assert repo.read("docs/isa/TPLUS.md").endswith("staged\nunstaged\n")
-    assert repo.read("notes/TPLUS.txt") == "untracked TPLUS\n"
-    assert repo.git("ls-files", "notes") == ""
 
 
 def test_going_back_to_a_legacy_name_drops_its_row_and_its_clause(repo):
@@ -128,7 +125,7 @@ def test_a_rename_that_changes_only_letter_case(repo):
     assert "ptorefactor rename TAdd TADD" in repo.findings()[0]["message"]
     repo.ok("rename", "TAdd", "TADD")
     repo.commit()
-    assert repo.git("diff", "--name-only", "HEAD~2").split() == [LEDGER]
+    assert repo.git("diff", "--name-only", "HEAD~2").split() == repo.steps()
     assert repo.findings() == []
 
 

@@ -1,7 +1,5 @@
 import pytest
 
-from helpers import LEDGER
-
 
 @pytest.mark.parametrize("command", ["revert", "revert TSCALE", "revert TMULS", "rename TSCALE TMULS"])
 def test_exact_in_a_fresh_clone_with_several_spellings(repo, tmp_path, command):
@@ -41,7 +39,7 @@ def test_an_earlier_rename_can_go_while_a_later_one_stays(repo):
     repo.ok("rename", "TLOAD", "TFETCH")
     repo.ok("revert", "TPLUS")
     assert repo.holding("tplus") == []
-    assert "new: TPLUS" not in repo.read(LEDGER)
+    assert "new: TFETCH" in repo.read(*repo.steps())
     assert "| `TLOAD` | `TFETCH` |" in repo.read("docs/coding/version-compatibility.md")
     repo.ok("revert")
     assert repo.git("status", "--short") == ""

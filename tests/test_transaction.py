@@ -22,6 +22,7 @@ def small(tmp_path):
     repo.commit()
     repo.append("alpha/alpha.txt", " staged")
     repo.git("add", "alpha")
+    repo.write_untracked("alpha/notes/mine.txt", "alpha")
     repo.append("alpha/alpha.txt", " unstaged")
     return repo
 
@@ -97,8 +98,10 @@ def test_undo_does_not_drop_an_edit_that_is_only_in_the_index(small):
 
 def test_a_damaged_journal_is_named(small):
     small.ok(*RENAME)
-    small.write(".git/ptorefactor/journal", "junk")
+    small.write(".git/ptorefactor/journal-1", "junk")
     assert "damaged" in small.refused("undo")
+    small.ok("undo", "--forget")
+    assert "nothing to undo" in small.refused("undo")
 
 
 def test_a_file_that_changed_after_the_plan_is_refused(repo):

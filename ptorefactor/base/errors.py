@@ -11,3 +11,11 @@ class Unreadable(Exception):
     def __init__(self, reason: str, offset: int = 0) -> None:
         super().__init__(reason)
         self.offset = offset
+
+
+class Unfinished(Exception):
+    """A command stopped after it had changed files, and could not take that back."""
+
+
+class SavedMeanwhile(Refusal):
+    """A file changed between two looks at it, so the command must start again."""

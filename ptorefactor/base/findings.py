@@ -1,13 +1,15 @@
 """A finding, and its identity from one commit to the next."""
 
 import hashlib
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
 from ptorefactor.base.edits import Edit
 from ptorefactor.base.names import fold
+
+UNREADABLE = "unreadable"  # the subject of a finding about a file that cannot be read
 
 
 class Place(Struct, array_like=True, gc=False):
@@ -35,6 +37,9 @@ class Finding(Struct, array_like=True, gc=False):
     related: list[Place] = []
     fix: Fix | None = None
     members: list[str] = []  # the parts of a grouped finding: one more part makes it new
+    count: int = 1  # of the bad uses that it stands for: one more makes it new
+    detail: str = ""  # what tells it from another finding with the same subject
+    roaming: bool = False  # its subject is unique in the repository, so it is the same finding in whichever file
     severity: str = "error"
     fingerprint: str = ""
 
@@ -42,18 +47,10 @@ class Finding(Struct, array_like=True, gc=False):
     def path(self) -> str:
         return self.place.path
 
-
-class Known(Struct, forbid_unknown_fields=True, omit_defaults=True, order=True):
-    """A finding that has been seen before."""
-
-    rule: str
-    path: str
-    subject: str
-    members: list[str] = []
-
-
-def known(finding: Finding) -> Known:
-    return Known(finding.rule, finding.path, finding.subject.lower(), sorted(each.lower() for each in finding.members))
+    @property
+    def is_unread(self) -> bool:
+        """Whether it says that something could not be checked."""
+        return self.rule == "surface-empty" or self.subject == UNREADABLE
 
 
 def stamp(findings: Sequence[Finding], original: Callable[[str], str]) -> None:
@@ -64,34 +61,6 @@ def stamp(findings: Sequence[Finding], original: Callable[[str], str]) -> None:
         seen[identity] += 1
         digest = hashlib.sha1(ascii((identity, seen[identity])).encode(), usedforsecurity=False)
         finding.fingerprint = digest.hexdigest()[:20]
-
-
-class Memory:
-    """Findings seen before, which say whether one of today's is new."""
-
-    def __init__(self, seen: Iterable[Known], original: Callable[[str], str]) -> None:
-        self._seen: defaultdict[tuple[str, str], list[tuple[str, set[str]]]] = defaultdict(list)
-        for each in seen:
-            members = {fold(original(member)) for member in each.members}
-            self._seen[each.rule, fold(original(each.subject))].append((each.path, members))
-
-    def new(
-        self, findings: Iterable[Finding], original: Callable[[str], str], exists: Callable[[str], bool]
-    ) -> list[Finding]:
-        """Each old finding accounts for one of today's: in its own file, or elsewhere if that file has gone."""
-        left = {identity: list(places) for identity, places in self._seen.items()}
-
-        def accounted(finding: Finding, moved: bool) -> bool:
-            places = left.get((finding.rule, fold(original(finding.subject))), [])
-            members = {fold(original(member)) for member in finding.members}
-            for path, had in places:
-                if members <= had and (not exists(path) if moved else path == finding.path):
-                    places.remove((path, had))
-                    return True
-            return False
-
-        unmatched = [finding for finding in findings if not accounted(finding, moved=False)]
-        return [finding for finding in unmatched if not accounted(finding, moved=True)]
 
 
 class Undecided(Struct):

@@ -89,7 +89,7 @@ def _reach(edges: dict[str, list[str]], roots: Iterable[str]) -> set[str]:
 def unreachable(inventory: Inventory) -> Iterator[Finding]:
     headers, sources = backends.headers_of(inventory), backends.library(inventory)
     everything, includes = sources | backends.consumers(inventory), backends.includes(inventory)
-    if headers.entry not in sources or inventory.facts.trace.failures:
+    if headers.entry not in sources:
         return
     edges = {path: includes.of(path, source) for path, source in everything.items()}
     is_backend = globs.pattern(glob for backend in headers.backends.values() for glob in backend.folders).fullmatch

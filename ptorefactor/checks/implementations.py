@@ -21,6 +21,13 @@ def _related(inventory: Inventory, name: str, target: str) -> bool:
     )
 
 
+def _may_be_declared(inventory: Inventory, name: str) -> bool:
+    headers = backends.headers_of(inventory)
+    return any(
+        inventory.may_hold(each, name.removesuffix(headers.suffix)) for each in (headers.api, *headers.stand_ins)
+    )
+
+
 @check("dispatch-mismatch", needs="headers")
 def dispatch(inventory: Inventory) -> Iterator[Finding]:
     known, suffix = inventory.known_names(), backends.headers_of(inventory).suffix
@@ -60,14 +67,14 @@ def missing(inventory: Inventory) -> Iterator[Finding]:
             if not any(build.bodies(function) or build.behind(function) in written for build in builds):
                 name = overloads[0].name
                 message = f"{name} calls {function}, which no backend defines. Implement it, or remove the intrinsic."
-                yield Finding("impl-missing", place, inventory.qualified(key, function), message, name)
+                yield Finding("impl-missing", place, inventory.qualified(key, function), message, name, roaming=True)
 
 
 @check("impl-orphan", needs="headers")
 def orphans(inventory: Inventory) -> Iterator[Finding]:
     headers, sources = backends.headers_of(inventory), backends.library(inventory)
     everything = sources | backends.consumers(inventory)
-    if not inventory.whole(headers.api) or inventory.facts.trace.failures:
+    if not inventory.entries(headers.api):
         return
     overloads = [entry for entries in backends.declarations(inventory).values() for entry in entries]
     used = {cell.text + headers.suffix for entry in overloads for cell in entry.item.cells}
@@ -92,7 +99,7 @@ def orphans(inventory: Inventory) -> Iterator[Finding]:
         for place, _ in found
     ]
     for function, place in written + pasted:
-        if function not in used and function.isupper():
+        if function not in used and function.isupper() and not _may_be_declared(inventory, function):
             places.setdefault(function, {}).setdefault(place.path, place)
     for function, found in places.items():
         first, *others = found.values()
@@ -100,7 +107,16 @@ def orphans(inventory: Inventory) -> Iterator[Finding]:
             f"{function} is defined, but no intrinsic has that name and nothing calls it. Delete it, "
             "or declare its intrinsic."
         )
-        yield Finding("impl-orphan", first, function, message, function.removesuffix(headers.suffix), others)
+        yield Finding(
+            "impl-orphan",
+            first,
+            function,
+            message,
+            function.removesuffix(headers.suffix),
+            others,
+            count=len(found),
+            roaming=True,
+        )
 
 
 def arities(item: Item) -> set[int]:
@@ -135,7 +151,7 @@ def support_table(inventory: Inventory) -> Iterator[Finding]:
     real = {column: backends.implemented(inventory, backend) for column, backend in wired.items()}
     declared = backends.declarations(inventory)
     for row in inventory.entries(support.table):
-        if any(entry.item.cells for entry in declared.get(row.key, ())):
+        if any(entry.item.cells for entry in declared.get(row.key, ())) and not _may_be_declared(inventory, row.name):
             evidence = {column: found.get(row.key) for column, found in real.items() if column in row.item.fields}
             yield from _claims(inventory, support, row, evidence)
 

@@ -107,7 +107,7 @@ def nav(inventory: Inventory) -> Iterator[Finding]:
                 yield Finding("nav-broken", Place(path, item.start), page, message)
             elif not site.publishes(page):
                 unpublished[page] = [Place(path, item.start), Place(source)]
-        if unpublished and not inventory.facts.trace.failures:
+        if unpublished and site.is_read:
             first = next(iter(unpublished))
             message = (
                 f"The nav lists {len(unpublished)} pages that the site never publishes, such as {first}: "

@@ -65,6 +65,7 @@ def _missing(inventory: Inventory, page: str, link: markdown.Link, target: str) 
     if target.startswith("../"):
         return  # such as ../../issues, which the forge resolves
     finding = Finding("link-broken", Place(page, link.start), link.target.rpartition("/")[2] or link.target, "")
+    finding.detail = _without_climb(link.target)
     finding.message = f"The link to {link.target} leads nowhere: there is no {target}. Correct or remove it."
     if right := _by_lower_case(inventory).get(target.lower()):
         finding.message = f"The link to {link.target} has the wrong letter case: the path is {right}."
@@ -72,11 +73,24 @@ def _missing(inventory: Inventory, page: str, link: markdown.Link, target: str) 
     yield finding
 
 
+def _without_climb(target: str) -> str:
+    """What stays the same in a link when its page moves."""
+    return re.sub(r"^(?:\.\.?/)+", "", target)
+
+
 def _anchor(inventory: Inventory, page: str, link: markdown.Link, path: str, anchor: str) -> Iterator[Finding]:
     known = documents.anchors(inventory, path)
     if known and not {anchor, anchor.lower()} & known and not re.fullmatch(r"L\d+(?:-L\d+)?", anchor):
         message = f"The link to {link.target} names a section that {path} does not have. Correct the anchor."
-        yield Finding("link-broken", Place(page, link.start), f"#{anchor}", message, None, [Place(path)])
+        yield Finding(
+            "link-broken",
+            Place(page, link.start),
+            f"#{anchor}",
+            message,
+            None,
+            [Place(path)],
+            detail=_without_climb(link.target),
+        )
 
 
 @shared
@@ -122,6 +136,7 @@ def _cited_paths(inventory: Inventory, path: str, page: Document) -> Iterator[Fi
         finding = Finding(
             "link-broken", Place(path, starts[0]), text, f"This cites {text}, which does not exist. Correct the path."
         )
+        finding.count = len(starts)
         if right := _by_lower_case(inventory).get(text.lower()):
             finding.message = f"This cites {text} in the wrong letter case: the path is {right}."
             finding.fix = Fix([Edit(start, start + len(text.encode()), right.encode()) for start in starts])

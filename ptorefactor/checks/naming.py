@@ -1,7 +1,7 @@
 """Names: records that are malformed, wrong letter case, and names that do not exist."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from ptorefactor.base.findings import Finding, Place
@@ -26,7 +26,7 @@ def records(inventory: Inventory) -> Iterator[Finding]:
                 Reader(data.json_error, list[Span]), inventory.items(surface)
             ).items():
                 for error in errors:
-                    message = f"This file is written as JSON, but a JSON parser stops here: {error.text}."
+                    message = f"This file is written as JSON, but {error.text}."
                     yield Finding("manifest-invalid", Place(path, error.start), "json", message)
 
 
@@ -59,7 +59,17 @@ def letter_case(inventory: Inventory) -> Iterator[Finding]:
         )
         related = [right.place, *(entry.place for entry in others)]
         members = sorted({entry.surface for entry in (first, *others)})
-        yield Finding("name-case", first.place, inventory.qualified(key), message, right.name, related, None, members)
+        yield Finding(
+            "name-case",
+            first.place,
+            inventory.qualified(key),
+            message,
+            right.name,
+            related,
+            None,
+            members,
+            roaming=True,
+        )
 
 
 @check("name-unknown", needs="headers", parts=page_batches)
@@ -67,13 +77,20 @@ def names_in_pages(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
     headers, pages = backends.headers_of(inventory), documents.read_documents(inventory, paths)
     yield from _enumerators(inventory, {path: page.members for path, page in pages.items()})
     known = inventory.known_names()
-    for path, page in pages.items() if headers.called and inventory.whole(headers.api) else ():
+    for path, page in pages.items() if headers.called and inventory.entries(headers.api) else ():
         for name in sorted(page.calls.keys() - known):
             # An example may call a placeholder. Only a near miss proves that an instruction was meant.
             is_like_ours = re.fullmatch(headers.called, name) and not name.endswith(headers.suffix)
-            if is_like_ours and (near := suggest(name, known, 1, 0.75)):
+            if is_like_ours and not inventory.may_hold(headers.api, name) and (near := suggest(name, known, 1, 0.75)):
                 message = f"This example calls {name}, which is no instruction.{near}"
-                yield Finding("name-unknown", Place(path, page.calls[name]), name, message, name)
+                yield Finding(
+                    "name-unknown",
+                    Place(path, page.calls[name]),
+                    name,
+                    message,
+                    name,
+                    count=_calls(inventory, path, name),
+                )
 
 
 @check("name-unknown", needs="headers")
@@ -84,7 +101,7 @@ def names_in_code(inventory: Inventory) -> Iterator[Finding]:
     registries = {path for surface in headers.enums.values() for path in inventory.files(surface)}
     uses = {path: each.members for path, each in everything.items() if path not in registries}
     yield from _enumerators(inventory, uses)
-    if not headers.called or not inventory.whole(headers.api):
+    if not headers.called or not inventory.entries(headers.api):
         return
     looks_public = re.compile(headers.called).fullmatch
     known = inventory.known_names()
@@ -100,10 +117,25 @@ def names_in_code(inventory: Inventory) -> Iterator[Finding]:
         if each.kind == "define"
     }
     for path, name in sorted(unknown):
-        if name not in defined and not name.endswith(headers.suffix) and not _includes_unseen(inventory, outside[path]):
+        may_exist = name in defined or name.endswith(headers.suffix) or inventory.may_hold(headers.api, name)
+        if not may_exist and not _includes_unseen(inventory, outside[path]):
             message = f"This calls {name}, which nothing declares.{suggest(name, inventory.known_names(), 1, 0.8)}"
             related = [Place(inventory.main_file(headers.api))]
-            yield Finding("name-unknown", Place(path, outside[path].calls[name]), name, message, name, related)
+            yield Finding(
+                "name-unknown",
+                Place(path, outside[path].calls[name]),
+                name,
+                message,
+                name,
+                related,
+                count=_calls(inventory, path, name),
+            )
+
+
+def _calls(inventory: Inventory, path: str, name: str) -> int:
+    data = inventory.facts.read(path)
+    code = lexer.code_only(data) if path.endswith(lexer.SUFFIXES) else data
+    return len(re.findall(rb"\b%b\s*[(<]" % name.encode(), code)) or 1
 
 
 def _includes_unseen(inventory: Inventory, source: lexer.Source) -> bool:
@@ -122,17 +154,18 @@ def _file_names(inventory: Inventory) -> set[str]:
 def _enumerators(inventory: Inventory, uses: dict[str, list[Span]]) -> Iterator[Finding]:
     headers, known = backends.headers_of(inventory), tuple(inventory.known_names())
     for enum, surface in headers.enums.items():
-        if not inventory.whole(surface):
+        if not inventory.entries(surface):
             continue
         members = {item.text for items in inventory.items(surface).values() for item in items}
         related = [Place(inventory.main_file(surface))]
         for path, spans in uses.items():
+            times = Counter(span.text for span in spans) if spans else {}
             for text, start in {span.text: span.start for span in reversed(spans)}.items():
                 scope, _, name = text.partition("::")
-                if scope != enum or name in members:
+                if scope != enum or name in members or inventory.may_hold(surface, name):
                     continue
                 # Any other name is a placeholder, or a member of another type that is called the same.
                 if name.startswith(known) or re.fullmatch(headers.called, name):
                     near = [each for each in members if each.startswith(f"{name}_")] or members
                     message = f"{text} is not in {inventory.loaded.title(surface)}.{suggest(name, near)}"
-                    yield Finding("name-unknown", Place(path, start), text, message, name, related)
+                    yield Finding("name-unknown", Place(path, start), text, message, name, related, count=times[text])

@@ -72,12 +72,12 @@ def _title_words(title: str) -> list[str]:
 @check("doc-signature", needs="pages headers")
 def signatures(inventory: Inventory) -> Iterator[Finding]:
     headers = backends.headers_of(inventory)
-    if not inventory.whole(headers.api):
+    if not inventory.entries(headers.api):
         return
     real, markers = inventory.by_key(headers.api), inventory.rules.surfaces[headers.api].markers
     known = inventory.known_names() | set(inventory.ledger.retired())
     for entry, page in _pages(inventory):
-        seen = set()
+        seen: dict[str, Finding] = {}
         for item in page.declarations:
             overloads = real.get((entry.key[0], inventory.fold(item.text)))
             if overloads and overloads[0].name == item.text:
@@ -88,11 +88,13 @@ def signatures(inventory: Inventory) -> Iterator[Finding]:
                 subject, problem = item.text, f"is declared here, but {hint}"
             else:
                 continue
-            if problem and subject not in seen:
-                seen.add(subject)
+            if problem and subject in seen:
+                seen[subject].count += 1
+            elif problem and not inventory.may_hold(headers.api, item.text):
                 related, name = ([overloads[0].place], overloads[0].name) if overloads else ([], item.text)
                 message = f"{item.text} {problem}. Copy the declaration from the header."
-                yield Finding("doc-signature", Place(entry.path, item.start), subject, message, name, related)
+                seen[subject] = Finding("doc-signature", Place(entry.path, item.start), subject, message, name, related)
+        yield from seen.values()
 
 
 @check("translation-missing", needs="languages")
@@ -127,7 +129,16 @@ def _labels(inventory: Inventory, drawn: dict[str, Entry]) -> Iterator[Finding]:
             name = known[entry.key].name
             fix = Fix([Edit(label.start, label.start + len(label.text), name.encode()) for label in wrong])
             message = f"The figure of {name} is labelled {wrong[0].text}. Label it {name}."
-            yield Finding("figure-mismatch", Place(path, wrong[0].start), f"label of {stem}", message, name, [], fix)
+            yield Finding(
+                "figure-mismatch",
+                Place(path, wrong[0].start),
+                f"label of {stem}",
+                message,
+                name,
+                [],
+                fix,
+                count=len(wrong),
+            )
 
 
 def _embeds(inventory: Inventory, surface: str, drawn: dict[str, Entry]) -> Iterator[Finding]:
@@ -166,11 +177,11 @@ def _embeds(inventory: Inventory, surface: str, drawn: dict[str, Entry]) -> Iter
 def _orphans(inventory: Inventory, drawn: dict[str, Entry]) -> Iterator[Finding]:
     known = inventory.instructions()
     strays = {posixpath.basename(path): entry for path, entry in drawn.items() if entry.key not in known}
-    if not strays or not all(map(inventory.whole, inventory.rules.names.source)):
+    if not strays or not all(map(inventory.entries, inventory.rules.names.source)):
         return
     shown = {link.target.rpartition("/")[2] for page in documents.documents(inventory).values() for link in page.links}
     for file, entry in strays.items():
-        if file not in shown:
+        if file not in shown and not any(inventory.may_hold(each, entry.name) for each in inventory.rules.names.source):
             near = suggest(entry.name, inventory.known_names(), 1, 0.85)
             message = f"{entry.name} is no instruction, and no page shows {file}. Rename or delete it.{near}"
             yield Finding("figure-orphan", entry.place, file, message, entry.name)

@@ -50,11 +50,11 @@ def _relatives(inventory: Inventory, relation: Relation, entry: Entry) -> Iterat
 def _targets(inventory: Inventory, relation: Relation) -> Iterator[tuple[str, set[Key]]]:
     """Each place that must hold every name: one file of a surface that is kept in copies, or all surfaces together."""
     first = relation.among[0]
-    if inventory.rules.surfaces[first].copies and len(relation.among) == 1:
+    if _is_kept_in_copies(inventory, relation):
         for path in inventory.files(first):
             if entries := placement.entries_of_file(inventory, first, path):
                 yield path, {entry.key for entry in entries}
-    elif all(map(inventory.whole, relation.among)):
+    elif all(map(inventory.entries, relation.among)):
         present = {entry.key for surface in relation.among for entry in inventory.entries(surface)}
         yield inventory.main_file(first), present
 
@@ -63,8 +63,20 @@ def _membership(inventory: Inventory, relation: Relation) -> Iterator[Finding]:
     sources = _sources(inventory, relation)
     for path, present in _targets(inventory, relation):
         for key, entries in sources.items():
-            if key not in present and present.isdisjoint(_relatives(inventory, relation, entries[0])):
+            is_absent = key not in present and present.isdisjoint(_relatives(inventory, relation, entries[0]))
+            if is_absent and not _may_be_present(inventory, relation, entries[0]):
                 yield _absence(inventory, relation, entries, path)
+
+
+def _may_be_present(inventory: Inventory, relation: Relation, entry: Entry) -> bool:
+    if _is_kept_in_copies(inventory, relation):
+        return False
+    names = [name for _, name in _relatives(inventory, relation, entry)]
+    return any(inventory.may_hold(surface, name) for surface in relation.among for name in names)
+
+
+def _is_kept_in_copies(inventory: Inventory, relation: Relation) -> bool:
+    return len(relation.among) == 1 and inventory.rules.surfaces[relation.among[0]].copies
 
 
 def _absence(inventory: Inventory, relation: Relation, entries: list[Entry], path: str) -> Finding:
@@ -81,7 +93,11 @@ def _absence(inventory: Inventory, relation: Relation, entries: list[Entry], pat
     finding = Finding(relation.rule, evidence[0], f"{name} in {target}", message, inventory.name(source.key))
     if source.key not in inventory.instructions():
         finding.instruction = source.name
+    finding.roaming = not _is_kept_in_copies(inventory, relation)
+    if inventory.rules.names.spellings == "exact":
+        finding.detail = source.name
     if at_source:
+        finding.count = sum(entry.surface not in inventory.rules.names.source for entry in entries) or 1
         finding.related = evidence[1:] + ([] if is_path else [Place(path)])
         return finding
     after = placement.neighbour(inventory, target, path, source)
@@ -102,18 +118,23 @@ def _difference(one: Entry, other: Entry) -> str:
 
 def _repeats(inventory: Inventory, relation: Relation) -> Iterator[Finding]:
     for surface in relation.unique:
-        first: dict[tuple[object, ...], Entry] = {}
+        seen: defaultdict[tuple[object, ...], list[Entry]] = defaultdict(list)
         for entry in inventory.entries(surface):
-            identity = (entry.path, entry.key, *(_content(entry) if relation.whole else ()))
-            earlier = entry if entry.disabled else first.setdefault(identity, entry)
-            if earlier is not entry:
-                name, difference = inventory.qualified(entry.key, entry.name), _difference(earlier, entry)
-                advice = f"They differ ({difference}): keep the right one." if difference else "Remove this one."
-                message = f"{name} is in {inventory.loaded.title(surface)} twice. {advice}"
-                fix = None if difference else Fix(delete=entry.item.unit)
-                yield Finding(
-                    relation.rule, entry.place, f"{name} in {surface}", message, entry.name, [earlier.place], fix
-                )
+            if entry.disabled:
+                continue
+            alike = seen[(entry.path, entry.key, *(_content(entry) if relation.whole else ()))]
+            if earlier := next((other for other in alike if other.item.goes_with(entry.item)), None):
+                yield _repeat(inventory, relation, earlier, entry)
+            else:
+                alike.append(entry)
+
+
+def _repeat(inventory: Inventory, relation: Relation, earlier: Entry, entry: Entry) -> Finding:
+    name, difference = inventory.qualified(entry.key, entry.name), _difference(earlier, entry)
+    advice = f"They differ ({difference}): keep the right one." if difference else "Remove this one."
+    message = f"{name} is in {inventory.loaded.title(entry.surface)} twice. {advice}"
+    fix = Fix(delete=entry.item.unit) if not difference and entry.item.implies(earlier.item) else None
+    return Finding(relation.rule, entry.place, f"{name} in {entry.surface}", message, entry.name, [earlier.place], fix)
 
 
 def _order(inventory: Inventory, relation: Relation) -> Iterator[Finding]:

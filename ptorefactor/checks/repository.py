@@ -25,13 +25,12 @@ def symlinks(inventory: Inventory) -> Iterator[Finding]:
             )
             yield Finding("symlink-broken", Place(path), posixpath.basename(path), message)
     bare = [path for path in snapshot.paths if "." not in path.rpartition("/")[2] and snapshot.is_file(path)]
-    for path, target in inventory.facts.many(Reader(_path_held, str), bare).items():
+    for path, target in inventory.facts.readable(Reader(_path_held, str), bare).items():
         if target:
             message = (
                 f"{posixpath.basename(path)} is a plain file that holds the path {target}. Commit it as a symlink."
             )
             yield Finding("symlink-broken", Place(path), posixpath.basename(path), message)
-    inventory.facts.trace.failures.clear()  # a file that is too large to read holds no path
 
 
 def _path_held(data: bytes) -> str:

@@ -66,4 +66,5 @@ def _finding(path: str, old: str, new: str, uses: list[public.Use]) -> Finding:
         old,
         related,
         Fix(edits) if edits else None,
+        count=len(uses),
     )

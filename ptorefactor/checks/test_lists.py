@@ -25,11 +25,10 @@ def lists(inventory: Inventory) -> Iterator[Finding]:
         for item in suite.listed:
             name, place = item.text, suite.place(item)
             if (earlier := first.setdefault(name, item)) is not item:
-                if earlier.fields["list"] == item.fields["list"] != "add_subdirectory":
+                if earlier.fields["list"] == item.fields["list"] != "add_subdirectory" and item.goes_with(earlier):
                     message = f"{name} is listed twice, so CMake adds its folder twice. Remove this one."
-                    yield Finding(
-                        "test-list-duplicate", place, name, message, None, [suite.place(earlier)], Fix(delete=item.unit)
-                    )
+                    fix = Fix(delete=item.unit) if item.implies(earlier) else None
+                    yield Finding("test-list-duplicate", place, name, message, None, [suite.place(earlier)], fix)
             elif name not in suite.cases and not _is_buildable(inventory, join(suite.folder, name)):
                 near = suggest(name, suite.cases.keys() - {each.text for each in suite.listed}, 1, 0.8)
                 message = (
@@ -86,7 +85,7 @@ def _target(
         )
         yield Finding("test-target", Place(path, target.start), name, message)
     for command in helpers.get(own.name, [own]) if own else ():
-        if command.name in ("add_executable", "add_library") and not command.conditional and own:
+        if command.name in ("add_executable", "add_library") and not command.branch and own:
             parameter = "${" + "".join(command.function.split()[1:2]) + "}"
             for file in (argument.text.replace(parameter, name) for argument in command.arguments[1:]):
                 if (
@@ -106,6 +105,7 @@ def unimplemented(inventory: Inventory) -> Iterator[Finding]:
         for backend in backends.headers_of(inventory).backends
     }
     dispatching = {overloads[0].name for overloads in declared.values() if any(each.item.cells for each in overloads)}
+    dispatching = {name for name in dispatching if not inventory.may_hold(backends.headers_of(inventory).api, name)}
     for folder, backend in suites.tests_of(inventory).backends.items():
         suite = suites.suites(inventory).get(folder)
         if not suite or not backends.is_wired(inventory, backend):

@@ -1,5 +1,6 @@
 """The commands that run tests, against the tests that exist."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from ptorefactor.base.findings import Finding, Place
@@ -61,13 +62,14 @@ def _runs(inventory: Inventory, runs: list[Run]) -> Iterator[Finding]:
         run for run in runs if run.filter and shell.is_literal(run.filter.text) and run.test in found[run.suite].cases
     ]
     tests = suites.gtests(inventory, {found[run.suite].cases[run.test] for run in filtered})
-    for run in {(run.path, run.suite, run.test): run for run in reversed(runs)}.values():
-        yield from _stale(run, found[run.suite])
+    times = Counter((run.path, run.suite, run.test) for run in runs)
+    for key, run in {(run.path, run.suite, run.test): run for run in reversed(runs)}.items():
+        yield from _stale(run, found[run.suite], times[key])
     for run in filtered:
         yield from _filter(run, tests.get(found[run.suite].cases[run.test], {}))
 
 
-def _stale(run: Run, suite: Suite) -> Iterator[Finding]:
+def _stale(run: Run, suite: Suite, times: int) -> Iterator[Finding]:
     listed = any(item.text == run.test for item in suite.listed)
     if not listed and (run.test not in suite.cases or run.test in suite.disabled):
         state = "is disabled in" if run.test in suite.cases else "is not a test in"
@@ -80,6 +82,7 @@ def _stale(run: Run, suite: Suite) -> Iterator[Finding]:
             message,
             None,
             [Place(suite.list_file)],
+            count=times,
         )
 
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,9 @@ from ptorefactor import __version__
 if TYPE_CHECKING:
     from ptorefactor.api import Plan, Project
 
-FOUND, REFUSED, INTERRUPTED = 1, 2, 130
+FOUND, REFUSED, FAILED, INTERRUPTED, PIPE_CLOSED = 1, 2, 3, 130, 141
+_WRITING = "ptorefactor.writing"  # in the context: the project that is about to change
+_WRITTEN = "ptorefactor.written"  # in the context, once the user's files have changed
 
 text_or_json = click.option(
     "--format", "output", type=click.Choice(["text", "json"]), default="text", help="Output format."
@@ -23,19 +26,26 @@ all_namespaces = click.option("--all-namespaces", is_flag=True, help="Take every
 
 class _Group(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        try:
-            from ptorefactor import api
+        from ptorefactor import api
 
+        try:
             api.show_progress()
             return super().invoke(ctx)
         except BrokenPipeError:
-            raise  # click ends quietly
+            _drop_output()
+            ctx.exit(PIPE_CLOSED)
         except KeyboardInterrupt:
+            if _WRITING in ctx.meta and _WRITTEN not in ctx.meta:
+                api.note_interruption(ctx.meta[_WRITING])
             ctx.exit(INTERRUPTED)
+        except api.Unfinished as error:
+            complain(str(error))
+            ctx.exit(FAILED)
         except (api.Refusal, OSError) as error:
-            lines = "\n".join(map(api.plain, str(error).split("\n")))
-            say(f"{click.style('ptorefactor:', fg='red')} {lines}", err=True)
-            ctx.exit(REFUSED)
+            is_written = _WRITTEN in ctx.meta
+            complain(f"the files were changed, but then: {error}" if is_written else str(error))
+            _drop_output()
+            ctx.exit(FAILED if is_written else REFUSED)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
@@ -50,15 +60,44 @@ class _Group(click.Group):
 def cli(folder: Path, rules: Path | None) -> None:
     """Find drift between the places where an instruction is registered, and change all of them at once.
 
-    Exit status: 0 done or clean; 1 findings; 2 refused, with nothing changed.
+    Exit status: 0 done or clean; 1 findings; 2 refused, with nothing changed; 3 failed.
     """
 
 
-def project() -> "Project":
+def complain(message: str) -> None:
     from ptorefactor import api
 
-    options = click.get_current_context().find_root().params
-    return api.Project(options["folder"], options["rules"])
+    lines = "\n".join(map(api.plain, message.split("\n")))
+    with suppress(OSError):
+        say(f"{click.style('ptorefactor:', fg='red')} {lines}", err=True)
+
+
+def _drop_output() -> None:
+    """Output that cannot be written would fail once more when Python exits, and change the exit status."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def note_written() -> None:
+    click.get_current_context().meta[_WRITTEN] = True
+
+
+def given_path(path: Path) -> Path:
+    """A path from the command line, which is relative to the folder of `-C`."""
+    folder: Path = click.get_current_context().find_root().params["folder"]
+    return folder / path
+
+
+def project(writes: bool = False) -> "Project":
+    from ptorefactor import api
+
+    context = click.get_current_context().find_root()
+    found = api.Project(context.params["folder"], context.params["rules"])
+    if writes:
+        context.meta[_WRITING] = found
+    return found
 
 
 def say(text: str, err: bool = False) -> None:
@@ -75,6 +114,7 @@ def carry_out(project: "Project", plan: "Plan", only_show: bool) -> None:
         api.validate(project, plan)
     else:
         api.apply(project, plan)
+        note_written()
 
 
 def report(plan: "Plan", only_show: bool, output: str) -> None:
@@ -82,8 +122,18 @@ def report(plan: "Plan", only_show: bool, output: str) -> None:
 
     with_patch = only_show and output != "json"
     if with_patch:
-        click.echo(api.as_patch(plan), nl=False)
+        _say_patch(api.as_patch(plan))
     say(api.formats.plan(plan, not only_show, output), err=with_patch)
+
+
+def _say_patch(patch: bytes) -> None:
+    """A program gets the exact bytes. A terminal would obey the escape codes among them."""
+    from ptorefactor import api
+
+    if not sys.stdout.isatty():
+        click.echo(patch, nl=False)
+    elif patch:
+        say("\n".join(api.plain(line.decode(errors="replace")) for line in patch.splitlines()))
 
 
 def finish(project: "Project", plan: "Plan", only_show: bool, output: str) -> None:

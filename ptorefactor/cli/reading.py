@@ -50,7 +50,7 @@ def check(
         raise api.Refusal("--fix and --update-baseline each work alone, on the work tree.")
     if dry_run and not (fix or update_baseline):
         raise api.Refusal("--dry-run goes with --fix or --update-baseline.")
-    project = base.project()
+    project = base.project(writes=(fix or update_baseline) and not dry_run)
     scope = api.Scope(
         staged=staged,
         rev=rev,
@@ -101,15 +101,14 @@ def refs(name: str, symbol: bool, all_namespaces: bool, output: str) -> None:
 
 
 @click.command()
-@click.option(
-    "--html", "file", type=click.Path(dir_okay=False, path_type=Path), required=True, help="The page to write."
-)
+@click.option("--html", "file", type=click.Path(path_type=Path), required=True, help="The page to write.")
 @base.text_or_json
 def report(file: Path, output: str) -> None:
     """Write the instruction x surface matrix as one page."""
     from ptorefactor import api
 
-    sizes = api.report(base.project(), file)
+    sizes = api.report(base.project(), base.given_path(file))
+    base.note_written()
     if output == "json":
         base.say(json.dumps({"html": str(file), **sizes}))
     else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import click
@@ -73,7 +74,7 @@ def rename(
     options = api.Options(
         camel=spellings, symbol=symbol, all_namespaces=all_namespaces, include=include, exclude=exclude
     )
-    project = base.project()
+    project = base.project(writes=not dry_run)
     base.finish(project, _planned(partial(api.plan_rename, project, pairs), options, interactive), dry_run, output)
 
 
@@ -88,18 +89,22 @@ def revert(
     """Take back a recorded rename, keeping later work."""
     from ptorefactor import api
 
-    project, options = base.project(), api.Options(include=include, exclude=exclude)
+    project, options = base.project(writes=not dry_run), api.Options(include=include, exclude=exclude)
     base.finish(project, _planned(partial(api.plan_revert, project, name), options, interactive), dry_run, output)
 
 
 @click.command()
+@click.option("--forget", is_flag=True, help="Drop the record of the last write, and change no file.")
 @base.dry_run
 @base.text_or_json
-def undo(dry_run: bool, output: str) -> None:
-    """Restore the bytes from before the last writing command."""
+def undo(forget: bool, dry_run: bool, output: str) -> None:
+    """Take back the last writing command. Run it again for the one before."""
     from ptorefactor import api
 
-    base.report(api.undo(base.project(), dry_run), dry_run, output)
+    plan = api.undo(base.project(), dry_run, forget)
+    if not dry_run:
+        base.note_written()
+    base.report(plan, dry_run, output)
 
 
 @click.command()
@@ -111,8 +116,9 @@ def migrate(source: str | None, only_check: bool, dry_run: bool, output: str) ->
     """Apply recorded renames to code that still uses the old names."""
     from ptorefactor import api
 
-    project = base.project()
-    plan = api.plan_migrate(project, source)
+    project = base.project(writes=not (dry_run or only_check))
+    folder = base.given_path(Path(source)) if source else None
+    plan = api.plan_migrate(project, str(folder) if folder and folder.is_dir() else source)
     base.finish(project, plan, dry_run or only_check, output)
     if only_check and plan.stale:
         raise click.exceptions.Exit(base.FOUND)
@@ -130,7 +136,7 @@ def add(name: str, like: str, camel: str | None, dry_run: bool, output: str) -> 
     """Register NAME wherever OTHER is, and copy OTHER's own files."""
     from ptorefactor import api
 
-    project = base.project()
+    project = base.project(writes=not dry_run)
     base.finish(project, api.plan_add(project, name, like, camel), dry_run, output)
 
 
@@ -143,7 +149,7 @@ def remove(name: str, all_namespaces: bool, dry_run: bool, output: str) -> None:
     """Delete NAME's entries and own files, and record it as retired."""
     from ptorefactor import api
 
-    project = base.project()
+    project = base.project(writes=not dry_run)
     base.finish(project, api.plan_remove(project, name, all_namespaces), dry_run, output)
 
 
@@ -160,7 +166,7 @@ def init(repo: str | None, rev: str | None, dry_run: bool, output: str) -> None:
 
     if bool(repo) != bool(rev):
         raise api.Refusal("give --repo and --rev together.")
-    project = base.project()
+    project = base.project(writes=not dry_run)
     base.finish(project, api.plan_init(project, (repo, rev) if repo and rev else None), dry_run, output)
 
 

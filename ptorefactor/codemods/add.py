@@ -10,18 +10,18 @@ from ptorefactor.base.paths import lineage
 from ptorefactor.base.wording import listing
 from ptorefactor.codemods import entries, sibling, verify
 from ptorefactor.inventory.core import Entry, Inventory, Key
-from ptorefactor.state import ledger
-from ptorefactor.state.ledger import Ledger, Record
+from ptorefactor.state.ledger import Record
 from ptorefactor.syntax.cpp import lexer, outline
 from ptorefactor.tree.draft import Draft
 from ptorefactor.tree.facts import Reader
-from ptorefactor.usages import follow, matcher, targets
+from ptorefactor.usages import follow, matcher, targets, untracked
 from ptorefactor.usages.corpus import Text
 from ptorefactor.usages.footprint import Footprint
 from ptorefactor.usages.matcher import Choices, Match
 from ptorefactor.usages.occurrences import Target
 from ptorefactor.usages.rewrite import Rewrite
 from ptorefactor.write.plan import Plan
+from ptorefactor.write.readable import require_readable
 
 
 def add(inventory: Inventory, name: str, like: str, camel: str | None = None) -> Plan:
@@ -58,16 +58,20 @@ def add(inventory: Inventory, name: str, like: str, camel: str | None = None) ->
     for path, edit in entries.resizings(inventory, registrations, +1):
         edits[path].append(edit)
     contents: dict[str, bytes | None] = {path: spliced(snapshot.read(path), each) for path, each in edits.items()}
-    contents |= {new: _copy(inventory, rewrite, corpus.content(old), name) for old, new in copies.items()}
+    for old, new in copies.items():
+        contents[new] = copy = _copy(inventory, rewrite, corpus.content(old), name)
+        require_readable(new, snapshot.read(old), copy)
     if name in inventory.ledger.retired():
-        contents[ledger.PATH] = Ledger([*inventory.ledger.records, Record(inventory.ledger.next_step, new=name)]).dump()
+        contents |= inventory.ledger.adding([Record(inventory.ledger.next_step, new=name)])
     draft = Draft(snapshot, contents, new_modes={new: snapshot.modes[old] for old, new in copies.items()})
-    return Plan(
-        f"add {name} --like {like}", draft.changes(), notes=[_checklist(inventory, target, copies, registrations)]
-    )
+    checklist = _checklist(inventory, target, copies, registrations)
+    left = untracked.holding(snapshot, [target.old])
+    return Plan(f"add {name} --like {like}", draft.changes(), notes=[checklist], untracked=left)
 
 
 def _copy(inventory: Inventory, rewrite: Rewrite, text: Text, name: str) -> bytes:
+    if text not in rewrite.by_text and text.language != "cpp":
+        return inventory.snapshot.whole(text.path)
     headers, copy = inventory.rules.headers, rewrite.data(text)
     if not headers or text.language != "cpp" or not globs.matches(text.path, headers.library):
         return copy

@@ -3,31 +3,54 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from ptorefactor.base.edits import Edit, merged, spliced
 from ptorefactor.base.findings import Finding
+from ptorefactor.checks.engine import drift, run
+from ptorefactor.checks.engine.accepted import STALE, Accepted
+from ptorefactor.checks.engine.drift import Outcome, Scope
 from ptorefactor.codemods import entries
 from ptorefactor.inventory import backends, placement
 from ptorefactor.inventory.core import Entry, Inventory, Key
+from ptorefactor.inventory.project import Project
+from ptorefactor.state import baseline
 from ptorefactor.syntax.base import Span, line_at
 from ptorefactor.tree.draft import Draft
+from ptorefactor.write.plan import Plan
 
 _MOST_ROUNDS = 4
-Findings = Callable[[Inventory], list[Finding]]
 
 
-def fix(inventory: Inventory, reported: Findings, added: Findings) -> Inventory:
-    """The mended tree. A file is left alone if mending it would make one of the findings that `added` returns."""
-    blocked: set[str] = set()
+def fix(project: Project, scope: Scope) -> tuple[Plan, Outcome]:
+    """The plan, and the findings that it would leave. It also prunes the baseline."""
+    start = project.inventory()
+    mended = _mend(project, start, scope)
+    rules = [rule for rule in drift.selected_rules(start.loaded, scope) if rule != STALE] or list(start.loaded.catalog)
+    if pruned := Accepted(mended, run.run(mended, rules), rules).pruned():
+        mended = mended.of(Draft(mended.snapshot, {baseline.PATH: pruned}))
+    outcome = drift.of_inventory(project, mended, scope)
+    untracked = {finding.path for finding in outcome.findings if finding.fix} & project.work_tree.uncommittable.keys()
+    return Plan("check --fix", Draft(mended.snapshot, {}).changes(), untracked=sorted(untracked)), outcome
+
+
+def _mend(project: Project, inventory: Inventory, scope: Scope) -> Inventory:
+    """A file is left alone if git does not track it, or if mending it would make a new finding."""
+    before = drift.findings_of(inventory)
+    blocked = {baseline.PATH, *project.work_tree.uncommittable}
     for _ in range(_MOST_ROUNDS):
-        fixable = [each for each in reported(inventory) if each.fix and each.path not in blocked]
+        reported = drift.of_inventory(project, inventory, scope).findings
+        fixable = [finding for finding in reported if finding.fix and finding.path not in blocked]
         if not fixable:
             break
         mended = inventory.of(Draft(inventory.snapshot, _contents(inventory, fixable)))
-        if new := added(mended):
-            touched = {each.path for each in fixable}
-            blocked |= touched & {place.path for each in new for place in (each.place, *each.related)} or touched
+        after = run.run(mended)
+        old = before.match(after, mended)
+        if new := [finding for index, finding in enumerate(after) if index not in old]:
+            touched = {finding.path for finding in fixable}
+            blocked |= (
+                touched & {place.path for finding in new for place in (finding.place, *finding.related)} or touched
+            )
         else:
             inventory = mended
     return inventory

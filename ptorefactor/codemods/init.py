@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterable
 from importlib import metadata
 
-from ptorefactor.base import findings
 from ptorefactor.base.edits import Edit, spliced
 from ptorefactor.base.errors import Refusal, Unreadable
 from ptorefactor.base.findings import Finding
-from ptorefactor.base.wording import count
 from ptorefactor.codemods import entries
+from ptorefactor.codemods.accept import plan_of
 from ptorefactor.state import baseline
 from ptorefactor.syntax import data
 from ptorefactor.syntax.base import line_span
@@ -30,14 +29,6 @@ _LOCAL_HOOK = [
 ]
 
 
-def accept(snapshot: Snapshot, found: Iterable[Finding], kept: Iterable[findings.Known] = ()) -> Plan:
-    accepted = [*map(findings.known, found), *kept]
-    changes = Draft(snapshot, {baseline.PATH: baseline.dump(accepted)}).changes()
-    return Plan(
-        "check --update-baseline", changes, notes=[f"{baseline.PATH} accepts {count(len(accepted), 'finding')}."]
-    )
-
-
 def installed_from() -> tuple[str, str] | None:
     """The git URL and commit that this copy was installed from, if it was."""
     try:
@@ -48,7 +39,7 @@ def installed_from() -> tuple[str, str] | None:
 
 
 def init(snapshot: Snapshot, found: Iterable[Finding], source: tuple[str, str] | None) -> Plan:
-    plan = Plan("init")
+    plan = Plan("init", adopted=[CONFIG])
     if CONFIG in snapshot.links:
         raise Refusal(f"{CONFIG} is a symlink, and nothing is written through one. Add the hook by hand.")
     config = snapshot.read(CONFIG) if snapshot.is_file(CONFIG) else b"repos:\n"
@@ -62,7 +53,7 @@ def init(snapshot: Snapshot, found: Iterable[Finding], source: tuple[str, str] |
     if snapshot.is_file(baseline.PATH):
         plan.notes.append(f"{baseline.PATH} already exists.")
     else:
-        accepted = accept(snapshot, found)
+        accepted = plan_of(snapshot, map(baseline.known, found))
         plan.changes += accepted.changes
         plan.notes += accepted.notes
     if plan.changes:

@@ -15,7 +15,7 @@ from ptorefactor.syntax.base import line_and_column
 from ptorefactor.tree.cache import Cache
 from ptorefactor.tree.draft import Draft
 from ptorefactor.tree.snapshot import Snapshot
-from ptorefactor.usages import public
+from ptorefactor.usages import public, untracked
 from ptorefactor.write.plan import Plan
 
 
@@ -26,6 +26,7 @@ def migrate(upstream: Inventory, consumer: Snapshot, cache: Cache) -> Plan:
     plan = Plan("migrate", notes=list(_reused(upstream, successors)))
     if not successors:
         return plan
+    plan.untracked = untracked.holding(consumer, successors)
     found = public.uses(local, _paths(upstream, local, successors, plan), public.vocabulary(upstream, successors))
     declared = {use.old: path for path, uses in found.items() for use in uses if use.form == "declared"}
     own_files = {path.rpartition("/")[2].encode(errors="replace") for path in consumer.paths}
@@ -70,7 +71,7 @@ def _paths(upstream: Inventory, local: Inventory, successors: dict[str, str], pl
 
 
 def _reused(upstream: Inventory, successors: dict[str, str]) -> Iterator[str]:
-    for record in upstream.ledger.renames:
+    for record in (each for each in upstream.ledger.renames if not each.symbol):
         is_back = upstream.ledger.current(record.old) == record.old.upper()
         if record.old not in successors and not is_back:
             yield f"{record.old} became {record.new}, but is also an instruction today. Check its uses by hand."
@@ -84,6 +85,6 @@ def upstream_of(project: Project, source: str | None) -> Inventory:
         if not (project.git and project.git.commit(source)):
             raise Refusal(f"{source} is neither a folder nor a revision. Clone upstream, and give that folder.")
         return project.inventory(project.commit(source))
-    if not project.is_described(project.work_tree):
+    if not project.is_described(project.tracked_tree):
         raise Refusal("this repository is not upstream. Say where the renames are recorded, with --from UPSTREAM.")
-    return project.inventory()
+    return project.inventory(project.tracked_tree)

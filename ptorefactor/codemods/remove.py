@@ -8,11 +8,11 @@ from ptorefactor.base.errors import Refusal
 from ptorefactor.base.wording import listing
 from ptorefactor.codemods import entries
 from ptorefactor.inventory.core import Entry, Inventory
-from ptorefactor.state import ledger
-from ptorefactor.state.ledger import Ledger, Record
+from ptorefactor.state.ledger import Record
 from ptorefactor.syntax import shell
 from ptorefactor.tree.draft import Draft
-from ptorefactor.usages import matcher, targets
+from ptorefactor.tree.snapshot import Snapshot, of_commit
+from ptorefactor.usages import matcher, targets, untracked
 from ptorefactor.usages.footprint import Footprint
 from ptorefactor.usages.matcher import Choices
 from ptorefactor.usages.occurrences import Occurrence, Target
@@ -30,6 +30,9 @@ def remove(inventory: Inventory, name: str, all_namespaces: bool = False) -> Pla
     remaining = [use for use in uses if not footprint.covers(doomed, use)]
     if callers := _callers(inventory, target, footprint, uses, remaining):
         raise Refusal(listing(f"other code still uses {target.old}:", callers, most=40))
+    if unsaved := _uncommitted(snapshot, footprint.files, doomed):
+        title = f"removing {target.old} would delete work that is not committed, in:"
+        raise Refusal(f"{listing(title, unsaved, most=40)}\nCommit or stash it first.")
 
     edits = defaultdict(list)
     for entry in doomed:
@@ -52,13 +55,37 @@ def remove(inventory: Inventory, name: str, all_namespaces: bool = False) -> Pla
         )
     left = sorted({use.text.path for use in remaining})
     record = Record(inventory.ledger.next_step, target.old, namespace=target.namespace or "", left=left)
-    contents[ledger.PATH] = Ledger([*inventory.ledger.records, record]).dump()
+    contents |= inventory.ledger.adding([record])
     draft = Draft(snapshot, contents)
     if dangling := [path for path in draft.links if snapshot.resolve(path) and not draft.resolve(path)]:
         raise Refusal(listing(f"these symlinks lead into {target.old}'s files:", dangling))
     return Plan(
-        f"remove {name}", draft.changes(), matcher.undecided([match], corpus), notes=list(_shifts(inventory, doomed))
+        f"remove {name}",
+        draft.changes(),
+        matcher.undecided([match], corpus),
+        notes=list(_shifts(inventory, doomed)),
+        untracked=untracked.holding(snapshot, [target.old]),
     )
+
+
+def _uncommitted(snapshot: Snapshot, files: set[str], doomed: list[Entry]) -> list[str]:
+    """The files and entries that git could not give back."""
+    if not snapshot.git:
+        return []
+    changed = snapshot.git.uncommitted()
+    found = changed & files
+    suspects = [entry for entry in doomed if entry.path in changed]
+    if suspects and snapshot.git.commit("HEAD"):
+        head = of_commit(snapshot.git, "HEAD")
+        suspects = [entry for entry in suspects if not _is_in(head, entry, snapshot.read(entry.path))]
+    return sorted(found | {entry.path for entry in suspects})
+
+
+def _is_in(commit: Snapshot, entry: Entry, data: bytes) -> bool:
+    """Whether a commit has all that would go with an entry. A checkout may have converted the line ends."""
+    deleted = entries.deletion(data, entry.item.unit)
+    text = data[deleted.start : deleted.end].replace(b"\r", b"").strip(b" \t\n,\\")
+    return commit.is_file(entry.path) and text in commit.read(entry.path).replace(b"\r", b"")
 
 
 def _without_shared_stems(footprint: Footprint, registrations: list[Entry], uses: list[Occurrence]) -> list[Entry]:

@@ -24,8 +24,13 @@ def headers_of(inventory: Inventory) -> Headers:
 
 
 def read_sources(inventory: Inventory, paths: list[str]) -> dict[str, lexer.Source]:
+    """A file that cannot be read is reported. What it includes, defines and calls still counts for the others."""
     headers = headers_of(inventory)
-    return inventory.facts.many(Reader(lexer.source, lexer.Source, headers.suffix, list(headers.enums)), paths)
+    arguments = headers.suffix, list(headers.enums)
+    found = inventory.facts.many(Reader(lexer.source, lexer.Source, *arguments), paths)
+    if unread := [path for path in paths if path not in found]:
+        found |= inventory.facts.many(Reader(lexer.salvaged_source, lexer.Source, *arguments), unread)
+    return found
 
 
 @shared
@@ -234,7 +239,7 @@ def is_wired(inventory: Inventory, backend: str) -> bool:
     """Whether the backend's builds reach a header of its own, and could read all that they reach."""
     own = globs.pattern(headers_of(inventory).backends[backend].folders or ["**"]).fullmatch
     found = builds(inventory, backend)
-    is_read = inventory.whole(headers_of(inventory).api) and all(build.complete for build in found)
+    is_read = bool(inventory.entries(headers_of(inventory).api)) and all(build.complete for build in found)
     return is_read and any(own(path) for build in found for path in build.live)
 
 

@@ -13,10 +13,10 @@ from ptorefactor.base.findings import Place
 from ptorefactor.inventory.readers import items_of
 from ptorefactor.rules.schema import Loaded, Surface
 from ptorefactor.state.ledger import Ledger
-from ptorefactor.syntax.base import Item
+from ptorefactor.syntax.base import Item, decode, salvaged
 from ptorefactor.tree.cache import Cache
 from ptorefactor.tree.facts import Facts, Trace
-from ptorefactor.tree.snapshot import Snapshot
+from ptorefactor.tree.snapshot import Head, Snapshot
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -144,7 +144,7 @@ class Inventory:
 
         for call in calls:
             if self.rules.tests and (test := option(call, self.rules.tests.runners[call.text].test)):
-                yield Item(test.text, test.start, call.unit, fields=call.fields)
+                yield Item(test.text, test.start, call.unit, fields=call.fields, branch=call.branch)
 
     @shared
     def by_key(self, surface: str) -> dict[Key, list[Entry]]:
@@ -163,6 +163,18 @@ class Inventory:
         if self.rules.surfaces[surface].read != "path" and len(self.items(surface)) < len(self.files(surface)):
             return False
         return bool(self.entries(surface))
+
+    def may_hold(self, surface: str, name: str) -> bool:
+        """Whether a name may be in a file of the surface that cannot be read. If so, its absence proves nothing."""
+        stem = names.fold(names.stem(name, self.rules.names.prefix))
+        return any(text is None or stem in text for text in self._unread_texts(surface))
+
+    @shared
+    def _unread_texts(self, surface: str) -> list[str | None]:
+        if self.rules.surfaces[surface].read == "path":
+            return []
+        unread = [self.facts.read(path) for path in self.files(surface) if path not in self.items(surface)]
+        return [None if isinstance(data, Head) else names.fold(decode(salvaged(data))) for data in unread]
 
     @shared
     def instructions(self) -> dict[Key, Entry]:

@@ -66,7 +66,9 @@ class Site:
         self.folder = join(posixpath.dirname(config), settings.get("docs_dir", "docs"))
         self._exclusions = [line for line in map(str.strip, settings.get("exclude_docs", "").splitlines()) if line]
         names = spec.published_prefixes + spec.published_files
-        constants = facts.one(Reader(literals.constants, dict[str, list[str]], names), spec.generator) or {}
+        read = facts.one(Reader(literals.constants, dict[str, list[str]], names), spec.generator)
+        self.is_read = read is not None or not self._snapshot.is_file(spec.generator)
+        constants = read or {}
         self._prefixes = tuple(each for name in spec.published_prefixes for each in constants.get(name, []))
         self._files = {each for name in spec.published_files for each in constants.get(name, [])}
         self._mirrors_all = not constants and self._snapshot.is_file(spec.generator)

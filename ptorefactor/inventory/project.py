@@ -1,21 +1,28 @@
 """One repository, opened with its rules."""
 
 import os
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
 from ptorefactor.base import globs
 from ptorefactor.base.errors import Refusal
+from ptorefactor.base.paths import STATE
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.rules.load import OWN_RULES, load
 from ptorefactor.rules.schema import Loaded
 from ptorefactor.tree import snapshot
 from ptorefactor.tree.cache import Cache
 from ptorefactor.tree.git import Git
-from ptorefactor.tree.snapshot import Snapshot
+from ptorefactor.tree.snapshot import LARGEST_FILE, SYMLINK, Snapshot
 from ptorefactor.tree.work_tree import WorkTree
 
 GUIDE = "docs/your-repository.md"
+
+
+def _refuse_links(links: Iterable[str]) -> None:
+    for path in links:
+        raise Refusal(f"{path} is a symlink, and ptorefactor's own files may not be. Put the real one in its place.")
 
 
 class Project:
@@ -47,42 +54,63 @@ class Project:
     def work_tree(self) -> WorkTree:
         return WorkTree(self.root, self.git, self.cache)
 
+    @cached_property
+    def tracked_tree(self) -> WorkTree:
+        return WorkTree(self.root, self.git, self.cache, tracked_only=True)
+
     def index(self) -> Snapshot:
         return snapshot.of_index(self.require_git("Reading the index"))
 
     def commit(self, revision: str) -> Snapshot:
         return snapshot.of_commit(self.require_git("Reading a commit"), revision)
 
-    def rules(self, tree: Snapshot | None = None) -> Loaded:
-        """The file that was given, else the tree's own rules, else the work tree's, else the shipped ones."""
-        if not self.rules_file and tree and tree.is_file(OWN_RULES):
+    def rules(self, tree: Snapshot | None = None, as_committed: bool = False) -> Loaded:
+        """The file that was given, else the tree's own rules, else those on disk, else the shipped ones.
+
+        Rules that are only on disk do not judge a tree `as_committed`.
+        """
+        if tree:
+            _refuse_links(path for path in (STATE, *tree.under(STATE)) if tree.modes.get(path) == SYMLINK)
+        if self.rules_file:
+            return self._rules_in(self.rules_file, str(self.rules_file))
+        if tree and tree.is_file(OWN_RULES):
             return load(OWN_RULES, tree.read(OWN_RULES), self.cache)
-        file = self.rules_file or self.root / OWN_RULES
-        if not self.rules_file and not file.exists():
-            return load("", b"", self.cache)
+        if not as_committed:
+            _refuse_links(path for path in (STATE, OWN_RULES) if (self.root / path).is_symlink())
+            if (self.root / OWN_RULES).is_file():
+                return self._rules_in(self.root / OWN_RULES, OWN_RULES)
+        return load("", b"", self.cache)
+
+    def _rules_in(self, file: Path, name: str) -> Loaded:
         try:
-            return load(str(self.rules_file or OWN_RULES), file.read_bytes(), self.cache)
+            with file.open("rb") as stream:
+                document = stream.read(LARGEST_FILE + 1)  # a device has no end
         except OSError as error:
             raise Refusal(f"cannot read the rules in {file}: {error.strerror}.") from None
+        return load(name, document, self.cache)
 
-    def is_described(self, tree: Snapshot) -> bool:
+    def is_described(self, tree: Snapshot, as_committed: bool = False) -> bool:
         """Whether the tree has rules of its own, or is the repository that the shipped ones describe."""
-        loaded = self.rules(tree)
+        loaded = self.rules(tree, as_committed)
         return bool(loaded.source or globs.select(tree.paths, loaded.rules.detect))
 
-    def inventory(self, tree: Snapshot | None = None, any_repository: bool = False) -> Inventory:
+    def inventory(
+        self, tree: Snapshot | None = None, any_repository: bool = False, as_committed: bool = False
+    ) -> Inventory:
         tree = tree or self.work_tree
-        loaded = self.rules(tree)
-        if not any_repository and not self.is_described(tree):
-            raise Refusal(
-                f"{self.root} is not pto-isa (it has no {loaded.rules.detect[0]}), and has no {OWN_RULES}.\n"
-                f'To describe this repository, see "Use it on your own repository" in ptorefactor\'s {GUIDE}.'
-            )
-        return Inventory(tree, loaded, self.cache)
+        loaded = self.rules(tree, as_committed)
+        if any_repository or self.is_described(tree, as_committed):
+            return Inventory(tree, loaded, self.cache)
+        if (self.root / OWN_RULES).exists():
+            raise Refusal(f"{OWN_RULES} is not part of the commit. Run `git add {OWN_RULES}`.")
+        raise Refusal(
+            f"{self.root} is not pto-isa (it has no {loaded.rules.detect[0]}), and has no {OWN_RULES}.\n"
+            f'To describe this repository, see "Use it on your own repository" in ptorefactor\'s {GUIDE}.'
+        )
 
     def refresh(self) -> None:
         """Keep what has been learnt, and look at the disk anew next time."""
-        tree = self.__dict__.pop("work_tree", None)
-        if tree:
-            tree.remember_ids()
+        for name in ("tracked_tree", "work_tree"):
+            if tree := self.__dict__.pop(name, None):
+                tree.remember_ids()
         self.cache.save()

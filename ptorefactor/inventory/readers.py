@@ -19,9 +19,9 @@ def items_of(surface: Surface, rules: Rules) -> Reader[list[Item]]:
 
 
 def _read(data: bytes, kind: str, strict: bool, arguments: list) -> list[Item]:  # type: ignore[type-arg]
-    from ptorefactor.syntax import cmake, markdown, pattern, shell
+    from ptorefactor.syntax import branches, cmake, markdown, pattern, shell
     from ptorefactor.syntax import data as structured
-    from ptorefactor.syntax.cpp import parsed
+    from ptorefactor.syntax.cpp import lexer, parsed
 
     refuse_conflict(data)
     read = {
@@ -37,4 +37,8 @@ def _read(data: bytes, kind: str, strict: bool, arguments: list) -> list[Item]: 
     items: list[Item] = read(data, *arguments)  # type: ignore[operator]
     if kind == "cpp-functions" and strict:
         parsed.lost_function(data, arguments[0], items)
+    if kind.startswith("cpp-"):
+        branches.mark(items, lexer.without_comments(data), branches.PREPROCESSOR)
+    elif kind == "runs":
+        branches.mark(items, data, branches.ANY_LANGUAGE)
     return items

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from ptorefactor.base.wording import plain
 from ptorefactor.checks.engine.drift import Outcome
 from ptorefactor.reports import text
 from ptorefactor.rules.schema import RuleText
@@ -53,5 +54,5 @@ def rules(described: dict[str, RuleText], in_full: bool, output: str) -> str:
     if output == "json":
         return json.dumps({"rules": [{"rule": name, **msgspec.to_builtins(rule)} for name, rule in described.items()]})
     if in_full:
-        return "\n\n".join("\n".join(text.rule(name, rule)) for name, rule in described.items())
-    return "\n".join(f"{name:<20} {rule.severity:<8} {rule.what}" for name, rule in described.items())
+        return "\n\n".join("\n".join(map(plain, text.rule(name, rule))) for name, rule in described.items())
+    return "\n".join(plain(f"{name:<20} {rule.severity:<8} {rule.what}") for name, rule in described.items())

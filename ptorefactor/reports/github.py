@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from click import unstyle
 
 from ptorefactor.base.findings import Finding
+from ptorefactor.base.wording import plain
 from ptorefactor.reports import text
 
 _MOST_PER_LEVEL = 10  # GitHub drops any more from one step
@@ -13,7 +14,7 @@ _LONGEST_MESSAGE = 4096
 
 
 def _data(value: str) -> str:
-    return value.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+    return plain(value.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
 
 
 def _property(value: str) -> str:

@@ -14,6 +14,8 @@ _MOST_USES = 40
 _MOST_LINES = 30
 _USES, _OTHER = "uses", "other"
 
+MARK = b"<title>ptorefactor</title>"  # by which a page is known for one of ours
+
 Json = dict[str, Any]
 
 

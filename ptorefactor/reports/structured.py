@@ -44,6 +44,7 @@ def plan(made: "Plan", applied: bool) -> Json:
             {"token": each.token, "path": each.path, "line": each.line, "reason": each.reason}
             for each in made.undecided
         ],
+        "untracked": made.untracked,
         "spellings": made.spellings,
         "notes": made.notes,
         "applied": applied,

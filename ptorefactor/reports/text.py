@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from click import style
 
 from ptorefactor.base.findings import Finding, Place
-from ptorefactor.base.wording import count, plain
+from ptorefactor.base.wording import count, listing, plain
 from ptorefactor.rules.schema import RuleText
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def _place(place: Place) -> str:
 
 
 def finding(each: Finding) -> Iterator[str]:
-    label = style(f"{each.severity} {each.rule}", fg=_COLOURS[each.severity])
+    label = style(f"{each.severity} {plain(each.rule)}", fg=_COLOURS[each.severity])
     yield f"{style(_place(each.place), bold=True)}: {label}: {plain(each.message)}{' [fixable]' if each.fix else ''}"
     for place in each.related[:_MOST_RELATED]:
         yield f"    see {_place(place)}"
@@ -41,7 +41,7 @@ def findings(found: list[Finding], known: int) -> Iterator[str]:
         return
     yield ""
     for (rule, severity), number in Counter((each.rule, each.severity) for each in found).most_common():
-        yield f"{number:6}  {style(rule, fg=_COLOURS[severity])}"
+        yield f"{number:6}  {style(plain(rule), fg=_COLOURS[severity])}"
     errors, fixable = sum(each.severity == "error" for each in found), sum(bool(each.fix) for each in found)
     advice = f" `ptorefactor check --fix` mends {fixable}." if fixable else ""
     yield f"{count(errors, 'error')}, {count(len(found) - errors, 'warning')}{left_out}.{advice}"
@@ -49,18 +49,23 @@ def findings(found: list[Finding], known: int) -> Iterator[str]:
 
 def plan(made: "Plan", applied: bool) -> Iterator[str]:
     if made.spellings:
-        yield "Spellings: " + ", ".join(f"{old} -> {style(new, bold=True)}" for old, new in made.spellings.items())
+        yield "Spellings: " + ", ".join(
+            f"{plain(old)} -> {style(plain(new), bold=True)}" for old, new in made.spellings.items()
+        )
     if made.undecided:
         yield from _undecided(made)
+    if made.untracked:
+        title = "Left as they are, since they are untracked (`git add --intent-to-add` takes one in):"
+        yield listing(style(title, fg="yellow"), map(plain, made.untracked))
     if made.changes:
         edited = len(made.edited) - len(made.created)
         sizes = {"edited": edited, "moved": len(made.moved), "created": len(made.created), "deleted": len(made.deleted)}
         summary = ", ".join(f"{count(size, 'file')} {verb}" for verb, size in sizes.items() if size)
         advice = "" if made.command.startswith("undo") else " `ptorefactor undo` takes this back."
         yield (
-            style(f"{made.command}: {summary}.", fg="green") + advice
+            style(f"{plain(made.command)}: {summary}.", fg="green") + advice
             if applied
-            else f"{made.command} (nothing written): {summary}."
+            else f"{plain(made.command)} (nothing written): {summary}."
         )
     elif not made.notes:
         yield "Nothing to change."
@@ -85,17 +90,17 @@ def refs(found: "Refs") -> Iterator[str]:
     for surface, title in [*found.titles.items(), (None, "elsewhere")]:
         group = [each for each in found.refs if each.surface == surface]
         if group:
-            yield style(title, bold=True)
+            yield style(plain(title), bold=True)
         for each in {(each.path, each.kind, each.line, each.role): each for each in group}.values():
             place = f"{each.path}:{each.line}" if each.kind == "content" else f"{each.path} ({each.kind})"
             role = "undecided" if each.undecided else each.role
             yield f"  {style(f'{role:<12}', fg='cyan')} {plain(place)}: {plain(each.text[:160])}"
     yield (
-        f"{count(len(found.refs), 'occurrence')} of {found.name} in "
+        f"{count(len(found.refs), 'occurrence')} of {plain(found.name)} in "
         f"{count(len({each.path for each in found.refs}), 'path')}."
     )
     if found.absent:
-        yield style("Absent from: ", fg="yellow") + ", ".join(found.titles[each] for each in found.absent)
+        yield style("Absent from: ", fg="yellow") + ", ".join(plain(found.titles[each]) for each in found.absent)
 
 
 def rule(name: str, text: RuleText) -> Iterator[str]:

@@ -314,3 +314,11 @@ exemption-unused:
   why: It would hide that drift if it came back.
   bad: '- {rule: page-missing, name: TPOW, reason: being written}  # the page exists now'
   good: The exemption is deleted.
+
+baseline-stale:
+  severity: warning
+  what: An entry of the baseline accepts drift that has been mended, wholly or in part.
+  why: A plain check would not see that drift come back. The hook, and a check against a commit, do not report this.
+  bad: '- {rule: nav-missing, path: docs/mkdocs/mkdocs.yml, subject: tmadd in nav}  # the nav has it now'
+  good: The entry is deleted.
+  fix: Prunes the baseline. That never accepts new drift.

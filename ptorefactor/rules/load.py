@@ -11,7 +11,7 @@ from ptorefactor.base.paths import STATE
 from ptorefactor.rules.schema import Loaded, Rules, RuleText
 from ptorefactor.syntax.base import line_and_column
 from ptorefactor.tree.cache import Cache
-from ptorefactor.tree.snapshot import LARGEST_FILE
+from ptorefactor.tree.snapshot import LARGEST_FILE, is_too_large
 
 T = TypeVar("T")
 OWN_RULES = f"{STATE}/rules.yaml"
@@ -20,19 +20,21 @@ _PACKAGE = Path(__file__).parent.parent
 
 def load(name: str, document: bytes, cache: Cache) -> Loaded:
     """Rules from `document`, the bytes of the file `name`. With no name, the shipped rules."""
-    return cache.computed("rules", ascii(name).encode() + document, Loaded, lambda: _load(name, document))
+    return cache.computed(
+        "rules", ascii((name, is_too_large(document))).encode() + document, Loaded, lambda: _load(name, document)
+    )
 
 
-def _plain(name: str, document: bytes) -> Any:
+def _plain(name: str, document: bytes, newest: int = 1) -> Any:
     from ptorefactor.syntax import data
 
     try:
-        if len(document) > LARGEST_FILE:
+        if is_too_large(document):
             raise Unreadable(f"it is larger than the limit of {LARGEST_FILE >> 20} MiB")
         value = data.load(document)
     except Unreadable as error:
         raise Refusal(f"{name}:{line_and_column(document, error.offset)[0]}: {error}.") from None
-    if isinstance(value, dict) and isinstance(version := value.get("format"), int) and version > 1:
+    if isinstance(value, dict) and isinstance(version := value.get("format"), int) and version > newest:
         raise Refusal(f"{name} has format {version}, which is for a newer version. Upgrade ptorefactor.")
     return value
 
@@ -45,11 +47,11 @@ def _refusal(name: str, document: bytes, mistake: tuple[tuple[str | int, ...], s
     return Refusal(f"{name}:{line}: {'.'.join(map(str, key)) or 'top level'}: {problem}")
 
 
-def stored(name: str, document: bytes, shape: type[T]) -> T:
+def stored(name: str, document: bytes, shape: type[T], newest: int) -> T:
     """One of this program's own files, such as the ledger, with any mistake refused by line and key."""
     from ptorefactor.rules import validate
 
-    value = _plain(name, document)
+    value = _plain(name, document, newest)
     try:
         return msgspec.convert(value, shape)
     except msgspec.ValidationError as error:

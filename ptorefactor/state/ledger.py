@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import cache, cached_property
+from itertools import groupby
 from typing import Annotated, Literal
 
 import msgspec
@@ -11,10 +12,12 @@ from msgspec import Meta, Struct
 from ptorefactor.base import names
 from ptorefactor.base.paths import STATE, portable
 from ptorefactor.rules.load import stored
-from ptorefactor.tree.cache import Cache
+from ptorefactor.tree.cache import Cache, digest
 from ptorefactor.tree.snapshot import Snapshot
 
-PATH = f"{STATE}/renames.yaml"
+# Each step is a file of its own, so that two branches never edit the same one. Format 1 kept all in `renames.yaml`.
+FOLDER = f"{STATE}/renames"
+_LONGEST_LABEL = 60
 _COMMENT = "Written by ptorefactor. Commit it: revert, migrate and check read it."
 Name = Annotated[str, Meta(pattern=r"\A(?:_*[A-Za-z0-9][A-Za-z0-9_.-]*)?\Z")]
 
@@ -49,56 +52,101 @@ class Record(Struct, forbid_unknown_fields=True, omit_defaults=True):
 
 
 class _Document(Struct, forbid_unknown_fields=True):
-    format: Literal[1]
+    format: Literal[1, 2]
     renames: list[Record] = []
 
 
+Files = dict[str, list[Record]]
+
+
+def paths(snapshot: Snapshot) -> list[str]:
+    return snapshot.files([f"{FOLDER}.yaml", f"{FOLDER}/*.yaml"])
+
+
+def _dump(records: list[Record]) -> bytes:
+    from ptorefactor.syntax import data
+
+    return data.dump(msgspec.to_builtins(_Document(2, records)), _COMMENT)
+
+
+def _steps(files: Files) -> list[list[Record]]:
+    """Two branches may have used the same number for a step. After their merge, the files' names give the order."""
+    found = []
+    for path, records in files.items():
+        for step, together in groupby(sorted(records, key=lambda record: record.step), lambda record: record.step):
+            found.append((step, path, list(together)))
+    return [together for _, _, together in sorted(found, key=lambda step: step[:2])]
+
+
 class Ledger:
-    def __init__(self, records: list[Record]) -> None:
-        self.records = records
-        self.renames = [each for each in records if each.old and each.new and not each.symbol]
-        self.next_step = max((each.step for each in records), default=0) + 1
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self.steps = _steps(files)
+        self.records = [record for step in self.steps for record in step]
+        self.renames = [record for record in self.records if record.old and record.new]
+        self.next_step = max((record.step for record in self.records), default=0) + 1
 
     @classmethod
     def of(cls, snapshot: Snapshot, cache: Cache) -> "Ledger":
-        if not snapshot.is_file(PATH):
-            return cls([])
-        data = snapshot.read(PATH)
-        return cls(cache.computed("ledger", data, _Document, lambda: stored(PATH, data, _Document)).renames)
+        contents = snapshot.read_many(paths(snapshot))
+        if not contents:
+            return cls({})
 
-    def dump(self) -> bytes | None:
-        """The file's bytes, or None when there is nothing to keep."""
-        from ptorefactor.syntax import data
+        def load() -> Files:
+            return {portable(path): stored(path, data, _Document, newest=2).renames for path, data in contents.items()}
 
-        return data.dump(msgspec.to_builtins(_Document(1, self.records)), _COMMENT) if self.records else None
+        return cls(cache.computed("ledger", ascii(contents).encode(), Files, load))
+
+    def adding(self, records: list[Record]) -> dict[str, bytes | None]:
+        """The file that records one more step."""
+        content, first = _dump(records), records[0]
+        label = (f"{first.old}-{first.new or 'removed'}" if first.old else f"{first.new}-added")[:_LONGEST_LABEL]
+        return {f"{FOLDER}/{first.step:04}-{label}-{digest(content)[:8]}.yaml": content}
+
+    def dropping(self, records: list[Record]) -> dict[str, bytes | None]:
+        """What the files become without some records, and without another branch's record of the same step."""
+        dropped = {(record.step, record.old, record.new) for record in records}
+        changed = {}
+        for path, held in self._files.items():
+            kept = [record for record in held if (record.step, record.old, record.new) not in dropped]
+            if kept != held:
+                changed[path] = _dump(kept) if kept else None
+        return changed
+
+    def step_of(self, record: Record) -> list[Record]:
+        return next(step for step in self.steps if record in step)
+
+    def superseding(self, record: Record) -> Record | None:
+        """The later record that renamed or removed what this one made."""
+        return next((later for later in self.records if later.step > record.step and later.old == record.new), None)
 
     @cached_property
-    def steps(self) -> list[dict[str, str]]:
-        """Old to new names, for each step in turn."""
-        steps: dict[int, dict[str, str]] = {}
-        for record in self.renames:
-            steps.setdefault(record.step, {})[record.old.upper()] = record.new.upper()
-        return list(steps.values())
+    def _moves(self) -> list[dict[str, str]]:
+        """Old to new names in upper case, for each step in turn."""
+        return [
+            {record.old.upper(): record.new.upper() for record in step if record.old and record.new}
+            for step in self.steps
+        ]
 
     def former(self, name: str) -> list[str]:
         """`name` in upper case, then each name that it had before."""
         found = [name.upper()]
-        for step in reversed(self.steps):
+        for step in reversed(self._moves):
             found += [old for old, new in step.items() if new == found[-1]][:1]
         return found
 
     def current(self, name: str) -> str:
         """Today's upper-case name for something that the rules call `name`."""
         name = name.upper()
-        for step in self.steps:
+        for step in self._moves:
             name = step.get(name, name)
         return name
 
     def retired(self, ignore_namesakes: bool = True) -> dict[str, str]:
         """Each name that is out of use, with its successor today, or "" if it was removed."""
         found: dict[str, str] = {}
-        for step in sorted({each.step for each in self.records}):
-            records = [each for each in self.records if each.step == step and not each.symbol]
+        for step in self.steps:
+            records = [each for each in step if not each.symbol]
             moves = {each.old: each.new for each in records if each.old and not (each.namespace and ignore_namesakes)}
             found = {old: moves.get(new, new) for old, new in found.items()}
             found |= {old: new for old, new in moves.items() if old.upper() != new.upper()}

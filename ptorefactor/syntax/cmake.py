@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from ptorefactor.base.errors import Unreadable
+from ptorefactor.syntax import grammars
 from ptorefactor.syntax.base import Item, Span, clean, decode
 
 if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+    from tree_sitter import Node
 
 
 class Command(Struct, array_like=True, gc=False):
@@ -19,15 +19,7 @@ class Command(Struct, array_like=True, gc=False):
     arguments: list[Span]
     comments: list[Span]  # those between its brackets
     function: str  # the function or macro whose body holds it
-    conditional: bool
-
-
-@cache
-def _parser() -> "Parser":
-    import tree_sitter_cmake
-    from tree_sitter import Language, Parser
-
-    return Parser(Language(tree_sitter_cmake.language()))
+    branch: str  # as in an `Item`
 
 
 def _spans(command: "Node", kind: str) -> list[Span]:
@@ -37,43 +29,50 @@ def _spans(command: "Node", kind: str) -> list[Span]:
 
 
 def commands(data: bytes) -> list[Command]:
-    root = _parser().parse(clean(data) + b"\n").root_node
+    root = grammars.parser("cmake").parse(clean(data) + b"\n").root_node
     found = []
-    pending = [(root, "", False)]
+    pending = [(root, "", "")]
     while pending:
-        node, function, conditional = pending.pop()
+        node, function, branch = pending.pop()
         if node.is_error or node.is_missing or (node.type == "normal_command" and node.has_error):
             raise Unreadable("it is not valid CMake", min(node.start_byte, len(data)))
         if node.type == "normal_command":
             name = decode(node.children[0].text or b"").lower()
-            found.append(Command(name, _spans(node, "argument"), _spans(node, "comment"), function, conditional))
+            found.append(Command(name, _spans(node, "argument"), _spans(node, "comment"), function, branch))
             continue
         if node.type in ("function_def", "macro_def"):
             function = " ".join(each.text for each in _spans(node.children[0], "argument"))
-        conditional |= node.type == "if_condition"
-        pending += [(child, function, conditional) for child in reversed(node.named_children)]
+        for child in reversed(node.named_children):
+            is_branch = node.type == "if_condition" and child.type == "body"
+            pending.append((child, function, f"{branch}{child.start_byte}/" if is_branch else branch))
     return found
 
 
-def _lists(data: bytes, variables: list[str]) -> Iterator[tuple[list[Span], list[Span], str]]:
-    for command in commands(data):
+def _lists(data: bytes, variables: list[str]) -> Iterator[tuple[list[Span], list[Span], str, str]]:
+    """The values, comments, variable and branch of each command that adds to a list."""
+    since = dict.fromkeys(variables, 0)  # where each was last replaced or filtered: earlier values may have gone
+    for position, command in enumerate(commands(data)):
         words = [each.text for each in command.arguments]
-        skip = 1 if command.name == "set" else 2 if command.name == "list" and words[:1] == ["APPEND"] else 0
-        if skip and words[skip - 1 : skip] and words[skip - 1] in variables:
-            yield command.arguments[skip:], command.comments, words[skip - 1]
-        elif command.name == "add_subdirectory":
-            yield command.arguments[:1], [], command.name
+        skip = {"set": 1, "list": 2}.get(command.name, 0)
+        if command.name == "add_subdirectory":
+            yield command.arguments[:1], [], command.name, command.branch
+        elif skip and len(words) >= skip and (variable := words[skip - 1]) in variables:
+            appends = words[0] == "APPEND" if command.name == "list" else f"${{{variable}}}" in words
+            if not appends:
+                since[variable] = position
+            if appends or command.name == "set":
+                yield command.arguments[skip:], command.comments, variable, f"{since[variable]}/{command.branch}"
 
 
 def list_items(data: bytes, variables: list[str]) -> list[Item]:
     """Values of the list variables, and folders added by name. A commented-out value is marked disabled."""
     found = []
-    for values, comments, variable in _lists(data, variables):
+    for values, comments, variable, branch in _lists(data, variables):
         for value in values:
             if "$" not in value.text:
                 quoted = data[value.start - 1 : value.start] == b'"'
                 unit = value.start - quoted, value.start + len(value.text.encode()) + quoted
-                found.append(Item(value.text, value.start, unit, fields={"list": variable}))
+                found.append(Item(value.text, value.start, unit, fields={"list": variable}, branch=branch))
         for comment in comments:
             if word := re.match(r"#+\s*(\w+)\s*(?:$|[^\w\s])|#\[\[\s*(\w+)", comment.text):
                 unit = comment.start, comment.start + len(comment.text.encode())

@@ -8,10 +8,13 @@ from itertools import accumulate
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ptorefactor.base.errors import Unreadable
 from ptorefactor.base.paths import portable
 from ptorefactor.syntax.base import DEEPEST, Item, Span, clean, refuse_conflict
+
+_MOST_REPEATED = 1_000_000  # values and characters that aliases may add
 
 
 class Node(Struct):
@@ -21,6 +24,8 @@ class Node(Struct):
     text: str = ""
     children: list["Node"] = []  # of a map: key, value, key, value
     flow: bool = False
+    weight: int = 1  # how many values and characters it stands for, once its aliases are written out
+    height: int = 0  # how deep they nest
 
     def pairs(self) -> list[tuple["Node", "Node"]]:
         return list(zip(self.children[::2], self.children[1::2], strict=False)) if self.kind == "map" else []
@@ -40,30 +45,67 @@ def parse(data: bytes) -> Node:
 
     text = clean(data).decode()
     offset = _byte_offsets(text)
-    stack = [Node("list", 0, 0)]
+    builder = _Builder(offset)
     try:
         for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
-            _take(stack, event, offset)
+            builder.take(event)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or getattr(error, "reason", error)
         raise Unreadable(f"it is not valid YAML or JSON: {problem}", offset(mark.index) if mark else 0) from None
-    return stack[0].children[0] if stack[0].children else Node("map", 0, 0)
+    return builder.root()
 
 
-def _take(stack: list[Node], event: Any, offset: Callable[[int], int]) -> None:
-    name, start, end = type(event).__name__, offset(event.start_mark.index), offset(event.end_mark.index)
-    if name in ("ScalarEvent", "AliasEvent"):
-        stack[-1].children.append(Node("scalar", start, end, getattr(event, "value", "")))
-    elif name in ("MappingStartEvent", "SequenceStartEvent"):
-        if len(stack) > DEEPEST:
+class _Builder:
+    """Makes nodes from a YAML parser's events. An alias shares its anchor's children, and is never written out."""
+
+    def __init__(self, offset: Callable[[int], int]) -> None:
+        self._offset = offset
+        self._open: list[tuple[Node, str | None]] = [(Node("list", 0, 0), None)]  # each with its anchor
+        self._anchors: dict[str, Node] = {}
+        self._repeated = 0
+
+    def root(self) -> Node:
+        documents = self._open[0][0].children
+        return documents[0] if documents else Node("map", 0, 0)
+
+    def take(self, event: Any) -> None:
+        name = type(event).__name__
+        start, end = self._offset(event.start_mark.index), self._offset(event.end_mark.index)
+        if name == "ScalarEvent":
+            self._add(Node("scalar", start, end, event.value, weight=len(event.value) + 1), event.anchor)
+        elif name == "AliasEvent":
+            self._add(self._alias(event.anchor, start, end), None)
+        elif name in ("MappingStartEvent", "SequenceStartEvent"):
+            self._refuse_depth(0, start)
+            kind = "map" if name == "MappingStartEvent" else "list"
+            self._open.append((Node(kind, start, end, flow=bool(event.flow_style)), event.anchor))
+        elif name in ("MappingEndEvent", "SequenceEndEvent"):
+            node, anchor = self._open.pop()
+            node.end = end if node.flow or not node.children else node.children[-1].end
+            self._add(node, anchor)
+
+    def _add(self, node: Node, anchor: str | None) -> None:
+        parent = self._open[-1][0]
+        parent.children.append(node)
+        parent.weight += node.weight
+        parent.height = max(parent.height, node.height + 1)
+        if anchor:
+            self._anchors[anchor] = node
+
+    def _alias(self, anchor: str, start: int, end: int) -> Node:
+        if anchor not in self._anchors:
+            raise Unreadable(f"it is not valid YAML: the alias *{anchor} has no finished anchor before it", start)
+        node = self._anchors[anchor]
+        self._repeated += node.weight
+        if self._repeated > _MOST_REPEATED:
+            raise Unreadable(f"its aliases repeat more than the limit of {_MOST_REPEATED} characters", start)
+        self._refuse_depth(node.height, start)
+        return replace(node, start=start, end=end)
+
+    def _refuse_depth(self, below: int, start: int) -> None:
+        if len(self._open) + below > DEEPEST:
             raise Unreadable(f"it nests deeper than the limit of {DEEPEST}", start)
-        node = Node("map" if name == "MappingStartEvent" else "list", start, end, flow=bool(event.flow_style))
-        stack[-1].children.append(node)
-        stack.append(node)
-    elif name in ("MappingEndEvent", "SequenceEndEvent"):
-        node = stack.pop()
-        node.end = end if node.flow or not node.children else node.children[-1].end
 
 
 def _unit(data: bytes, parent: Node, node: Node) -> tuple[int, int]:
@@ -91,16 +133,23 @@ def records(data: bytes, key: str, name: str) -> list[Item]:
     return found
 
 
-def json_error(data: bytes) -> list[Span]:
-    """What stops a JSON parser in a file that is written as JSON. YAML forgives a trailing comma; JSON does not."""
+def parse_json(data: bytes) -> object:
     text = clean(data).decode()
     try:
-        if text.lstrip().startswith(("{", "[")):
-            json.loads(text)
+        return json.loads(text)
     except json.JSONDecodeError as error:
-        return [Span(error.msg, len(text[: error.pos].encode()))]
+        raise Unreadable(f"a JSON parser stops here: {error.msg}", len(text[: error.pos].encode())) from None
     except (RecursionError, ValueError):
-        return [Span("too deep or too large", 0)]
+        raise Unreadable("a JSON parser stops here: too deep or too large") from None
+
+
+def json_error(data: bytes) -> list[Span]:
+    """What stops a JSON parser in a file that is written as JSON. YAML forgives a trailing comma; JSON does not."""
+    if clean(data).lstrip().startswith((b"{", b"[")):
+        try:
+            parse_json(data)
+        except Unreadable as error:
+            return [Span(str(error), error.offset)]
     return []
 
 

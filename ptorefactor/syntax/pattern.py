@@ -2,6 +2,7 @@
 
 import re
 
+from ptorefactor.syntax import branches
 from ptorefactor.syntax.base import Item, clean, decode, spaces
 from ptorefactor.syntax.cpp import lexer
 
@@ -33,4 +34,4 @@ def matches(data: bytes, pattern: str, within: str, comments: str, block: bool) 
             start, end = match.end() - len(match[0].lstrip()), match.start() + len(match[0].rstrip())
             unit = start, _block_end(text, end - 1) if block else end
             found.append(Item(decode(match["name"]), match.start("name"), unit, fields=fields))
-    return found
+    return branches.mark(found, text, branches.PREPROCESSOR if comments == "c" else branches.ANY_LANGUAGE)

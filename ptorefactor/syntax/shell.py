@@ -1,8 +1,14 @@
 """Command lines that call a given program, in scripts, workflows and documentation alike."""
 
 import re
+from typing import TYPE_CHECKING
 
-from ptorefactor.syntax.base import Item, Span, decode, line_span
+from ptorefactor.base.errors import Unreadable
+from ptorefactor.syntax import grammars
+from ptorefactor.syntax.base import Item, Span, clean, decode, line_span
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 _REST = re.compile(rb"""(?:[^\n\\`;|&#'"]|\\\r?\n|\\.|'[^'\n]*'|"[^"\n]*")*+""")
 _WORD = re.compile(rb"""(?:[^\s\\'"]|\\[^\r\n]|'[^'\n]*'|"[^"\n]*")+""")
@@ -14,6 +20,13 @@ _EMPTY_BRANCH = (
     rb"((?:[ \t]*(?:#.*)?\r?\n)*)"  # comments
     rb"([ \t]*(fi|done|else|elif)\b(.*\n?))"
 )
+
+
+def parse(data: bytes) -> "Node":
+    root = grammars.parser("bash").parse(clean(data).replace(b"\\\r\n", b" \\\n").replace(b"\r\n", b" \n")).root_node
+    if root.has_error:
+        raise Unreadable("it is not valid shell", grammars.first_error(root).start_byte)
+    return root
 
 
 def invocations(data: bytes, programs: list[str]) -> list[Item]:

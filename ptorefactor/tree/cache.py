@@ -14,7 +14,7 @@ from typing import TypeVar
 import msgspec
 from msgspec import Raw, msgpack
 
-_PARSERS = ("tree_sitter", "tree_sitter_cpp", "tree_sitter_cmake", "pyromark", "yaml", "msgspec")
+_PARSERS = ("tree_sitter", "tree_sitter_cpp", "tree_sitter_cmake", "tree_sitter_bash", "pyromark", "yaml", "msgspec")
 MOST_TABLES = 100
 
 T = TypeVar("T")
@@ -39,7 +39,8 @@ class Cache:
     """A table that cannot be read is empty, and one that cannot be written is not kept."""
 
     def __init__(self, folder: Path | None) -> None:
-        self._folder = folder
+        # Saving deletes old tables, which must not be someone's files behind a link.
+        self._folder = None if folder and (folder.is_symlink() or folder.parent.is_symlink()) else folder
         self._stamp = _program_stamp() if folder else b""
         self._open: dict[str, Table] = {}
         self._changed: dict[str, int] = {}
@@ -50,7 +51,7 @@ class Cache:
 
     def _load(self, file: Path) -> Table:
         with suppress(OSError, msgspec.DecodeError):
-            data = file.read_bytes()
+            data = b"" if file.is_symlink() else file.read_bytes()
             body = memoryview(data)[data.find(b"\n") + 1 :]
             if data.startswith(self._header(body)):
                 return msgpack.decode(body, type=Table)
@@ -90,6 +91,7 @@ class Cache:
     def _store(self, file: Path, table: Table, most: int) -> None:
         body = msgpack.encode(table if len(table) <= most else dict(islice(table.items(), len(table) - most, None)))
         scratch = file.with_suffix(f".{os.getpid()}")
-        with scratch.open("wb") as stream:
+        scratch.unlink(missing_ok=True)
+        with scratch.open("xb") as stream:
             stream.writelines([self._header(body), body])
         scratch.replace(file)

@@ -1,10 +1,12 @@
 """A tree with changes laid over it, before any is written."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
 from ptorefactor.tree.snapshot import FILE, Snapshot
+
+_BATCH = 200
 
 
 class Change(Struct):
@@ -27,7 +29,7 @@ class Draft(Snapshot):
     ) -> None:
         """`contents` is keyed by the paths of `base`; None deletes a file, and an unknown path creates one."""
         moves, new_modes = moves or {}, new_modes or {}
-        super().__init__(dict(base.modes), dict(base.ids), None)
+        super().__init__(dict(base.modes), dict(base.ids), base.git)
         self._base = base
         self.real: Snapshot = base.real if isinstance(base, Draft) else base
         earlier = base.origins if isinstance(base, Draft) else {}
@@ -38,24 +40,29 @@ class Draft(Snapshot):
             self.ids.pop(path, None)
         self._written: dict[str, bytes] = {}
         for path in sorted(touched):
-            if (data := contents[path] if path in contents else base.read(path)) is not None:
+            if (data := contents[path] if path in contents else base.whole(path)) is not None:
                 new = moves.get(path, path)
                 self.modes[new] = base.modes.get(path) or new_modes.get(path, FILE)
                 self.origins[new] = earlier.get(path, path if path in base.modes else None)
                 self._written[new] = data
 
-    def _fetch(self, paths: Sequence[str]) -> list[bytes]:
-        below = self._base.read_many(path for path in paths if path not in self._written)
-        return [self._written[path] if path in self._written else below[path] for path in paths]
+    def _fetch(self, paths: Sequence[str]) -> Iterator[bytes]:
+        for start in range(0, len(paths), _BATCH):
+            batch = paths[start : start + _BATCH]
+            below = self._base.read_many(path for path in batch if path not in self._written)
+            yield from (self._written[path] if path in self._written else below[path] for path in batch)
+
+    def chunks(self, path: str) -> Iterator[bytes]:
+        return iter([self._written[path]]) if path in self._written else self._base.chunks(path)
 
     def changes(self) -> list[Change]:
         found = [
-            Change(old, new, self.real.read(old) if old else b"", self.read(new), self.modes[new])
+            Change(old, new, self.real.whole(old) if old else b"", self.read(new), self.modes[new])
             for new, old in self.origins.items()
         ]
         kept = (self.modes.keys() - self.origins.keys()) | set(self.origins.values())
         found += [
-            Change(old, None, self.real.read(old), b"", mode)
+            Change(old, None, self.real.whole(old), b"", mode)
             for old, mode in self.real.modes.items()
             if old not in kept
         ]

@@ -11,11 +11,11 @@ from msgspec import Struct, json, msgpack
 from ptorefactor.base import progress
 from ptorefactor.base.errors import Unreadable
 from ptorefactor.tree.cache import Cache
-from ptorefactor.tree.snapshot import LARGEST_FILE, Snapshot
+from ptorefactor.tree.snapshot import LARGEST_FILE, Snapshot, is_too_large
 
 T = TypeVar("T")
 _PARALLEL_BYTES = 1 << 20
-_BATCH = 3000  # files held in memory at once
+_BATCH_BYTES = 32 << 20  # held in memory at once
 
 
 class Failure(Struct, array_like=True):
@@ -45,7 +45,7 @@ class Reader(Generic[T]):
 
 def _run(function: Callable[..., object], arguments: tuple[object, ...], data: bytes) -> bytes:
     try:
-        if len(data) > LARGEST_FILE:
+        if is_too_large(data):
             raise Unreadable(f"it is larger than the limit of {LARGEST_FILE >> 20} MiB")
         return msgpack.encode((function(data, *arguments), None))
     except Unreadable as error:
@@ -87,9 +87,7 @@ class Facts:
         wanted = list(paths)
         table = self.cache.table(reader.table)
         ids = self.snapshot.ids
-        unknown = [path for path in wanted if ids.get(path) not in table]
-        for start in range(0, len(unknown), _BATCH):
-            self._compute(reader, unknown[start : start + _BATCH])
+        self._compute(reader, [path for path in wanted if ids.get(path) not in table])
         self.trace.paths.update(wanted)
         found = {}
         for path in wanted:
@@ -98,6 +96,13 @@ class Facts:
                 self.trace.failures[path] = failure
             else:
                 found[path] = value
+        return found
+
+    def readable(self, reader: Reader[T], paths: Iterable[str]) -> dict[str, T]:
+        """As `many`, for a search through files of any kind: one that cannot be read is passed over in silence."""
+        with self.traced() as trace:
+            found = self.many(reader, paths)
+            trace.failures.clear()
         return found
 
     def one(self, reader: Reader[T], path: str) -> T | None:
@@ -109,13 +114,21 @@ class Facts:
 
     def _compute(self, reader: Reader[T], paths: Sequence[str]) -> None:
         table = self.cache.table(reader.table)
-        contents = {self.snapshot.id(path): data for path, data in self.snapshot.read_many(paths).items()}
-        new = {oid: data for oid, data in contents.items() if oid not in table}
-        results = _run_all(partial(_run, reader.function, reader.arguments), list(new.values()))
-        for oid, result in zip(new, progress.track(results, len(new), "Reading"), strict=True):
+        batch: dict[str, bytes] = {}
+        size = 0
+        for path, data in self.snapshot.stream(paths):
+            if (oid := self.snapshot.id(path, data)) not in table:
+                batch[oid] = data
+                size += len(data)
+            if size > _BATCH_BYTES:
+                self._store(reader, batch)
+                batch, size = {}, 0
+        self._store(reader, batch)
+
+    def _store(self, reader: Reader[T], contents: dict[str, bytes]) -> None:
+        results = _run_all(partial(_run, reader.function, reader.arguments), list(contents.values()))
+        for oid, result in zip(contents, progress.track(results, len(contents), "Reading"), strict=True):
             self.cache.put(reader.table, oid, result)
-        if len(paths) == _BATCH:
-            self.snapshot.forget(paths)
 
     @contextmanager
     def traced(self) -> Iterator[Trace]:

@@ -1,21 +1,27 @@
 """Every call to git."""
 
+import hashlib
 import os
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from threading import Thread
+from typing import IO
 
 from ptorefactor.base.errors import Refusal
 
 # A hook inherits these. They describe the repository that is being committed, and would damage any other.
 _LOCAL_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
-_OPERATIONS = {
-    "MERGE_HEAD": "merge",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-}
+_OPERATION_FILES = {"MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase"}
+_OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}  # under reftable these are no files
+_CHUNK = 1 << 20
+
+Read = Callable[[int], bytes]
+
+
+def blob_id(data: bytes, algorithm: str) -> str:
+    return hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
 def _run(
@@ -34,28 +40,64 @@ def _environment(folder: Path) -> dict[str, str]:
     if "GIT_INDEX_FILE" in inherited:
         index = Path(inherited["GIT_INDEX_FILE"]).resolve()
         own = _run(folder, environment, ["rev-parse", "--absolute-git-dir"]).stdout
-        if own and index.parent == Path(os.fsdecode(own.rstrip(b"\n"))).resolve():
+        if own and _is_index_of(index, Path(os.fsdecode(own.rstrip(b"\n"))).resolve(), environment):
             environment["GIT_INDEX_FILE"] = str(index)
     return environment
 
 
+def _is_index_of(index: Path, directory: Path, environment: dict[str, str]) -> bool:
+    """An index in a git directory is that repository's. Any other is of the repository in which the hook runs."""
+    if (index.parent / "HEAD").exists():
+        return index.parent == directory
+    here = _run(Path.cwd(), environment, ["rev-parse", "--absolute-git-dir"]).stdout
+    return bool(here) and Path(os.fsdecode(here.rstrip(b"\n"))).resolve() == directory
+
+
+def _feed(stream: IO[bytes], data: bytes) -> None:
+    with suppress(OSError), stream:  # git may have stopped early, which its reader reports
+        stream.write(data)
+
+
+class _Blob:
+    """One object in the output of `git cat-file --batch`."""
+
+    def __init__(self, stream: IO[bytes], size: int) -> None:
+        self._stream = stream
+        self._left = size
+
+    def read(self, most: int) -> bytes:
+        data = self._stream.read(min(most, self._left))
+        self._left -= len(data)
+        return data
+
+    def skip_rest(self) -> None:
+        while self._left and self.read(_CHUNK):
+            pass
+        if not self._stream.read(1):  # the line end after it
+            raise Refusal("git stopped in the middle of an object: the clone is damaged.")
+
+
 class Git:
-    def __init__(self, root: Path, directory: Path, environment: dict[str, str]) -> None:
+    def __init__(self, root: Path, directory: Path, algorithm: str, environment: dict[str, str]) -> None:
         self.root = root
         self.directory = directory
+        self.algorithm = algorithm
+        self.empty_blob = blob_id(b"", algorithm)
         self._environment = environment
 
     @classmethod
     def find(cls, folder: Path) -> "Git | None":
         """The repository that holds `folder`, if there is one."""
         environment = _environment(folder)
-        result = _run(folder, environment, ["rev-parse", "--show-toplevel", "--absolute-git-dir"])
+        result = _run(
+            folder, environment, ["rev-parse", "--show-toplevel", "--absolute-git-dir", "--show-object-format"]
+        )
         if b"not a git repository" in result.stderr:
             return None
         if result.returncode:
             raise Refusal(f"git cannot open {folder}: {os.fsdecode(result.stderr).strip()}")
-        root, directory = os.fsdecode(result.stdout).splitlines()
-        return cls(Path(root), Path(directory), environment)
+        root, directory, algorithm = os.fsdecode(result.stdout).splitlines()
+        return cls(Path(root), Path(directory), algorithm, environment)
 
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
         result = _run(self.root, self._environment, arguments, stdin)
@@ -90,17 +132,44 @@ class Git:
             )
         raise Refusal(problem)
 
-    def blobs(self, ids: Sequence[str]) -> list[bytes]:
-        output = self.run("cat-file", "--batch", "--buffer", stdin="".join(f"{oid}\n" for oid in ids).encode())
-        blobs, position = [], 0
-        for oid in ids:
-            start = output.index(b"\n", position) + 1
-            size = output[position:start].split()[-1]
-            if not size.isdigit():
-                raise Refusal(f"git has no object {oid}: the clone is partial or damaged.")
-            blobs.append(output[start : start + int(size)])
-            position = start + int(size) + 1
-        return blobs
+    def blobs(self, ids: Sequence[str], take: Callable[[Read, int], bytes]) -> Iterator[bytes]:
+        """What `take` keeps of each blob, given a way to read it and its size. The rest is never held in memory."""
+        command = ["git", "cat-file", "--batch", "--buffer"]
+        pipe = subprocess.PIPE
+        with subprocess.Popen(
+            command, cwd=self.root, env=self._environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+        ) as process:
+            assert process.stdin and process.stdout
+            Thread(target=_feed, args=(process.stdin, "".join(f"{oid}\n" for oid in ids).encode())).start()
+            for oid in ids:
+                size = process.stdout.readline().rpartition(b" ")[2].strip()
+                if not size.isdigit():
+                    process.kill()
+                    raise Refusal(f"git has no object {oid}: the clone is partial or damaged.")
+                blob = _Blob(process.stdout, int(size))
+                kept = take(blob.read, int(size))
+                blob.skip_rest()
+                yield kept
+
+    def branch(self) -> str:
+        """The branch that is checked out, or "" on a detached HEAD."""
+        return (self.ask("symbolic-ref", "--quiet", "HEAD") or "").removeprefix("refs/heads/")
+
+    def has_staged_changes(self) -> bool:
+        return self.ask("diff-index", "--cached", "--quiet", "--ita-invisible-in-index", "HEAD", "--") is None
+
+    def uncommitted(self) -> set[str]:
+        """The tracked paths that differ from HEAD, in the index or on disk."""
+        records = self.records("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
+        return {record[3:] for record in records}
+
+    def last_commit_with(self, path: str) -> str | None:
+        """The newest commit in HEAD's history that has a path, if the clone reaches back that far."""
+        last_change = self.ask("rev-list", "-1", "HEAD", "--", path)
+        for commit in ["HEAD", f"{last_change}^", f"{last_change}^2"] if last_change else []:
+            if self.ask("rev-parse", "--quiet", "--verify", f"{commit}:{path}"):
+                return self.commit(commit)
+        return None
 
     def merge_heads(self) -> list[str]:
         file = self.directory / "MERGE_HEAD"
@@ -109,4 +178,10 @@ class Git:
         return file.read_text().split() if file.exists() else list(filter(self.commit, named))
 
     def operation_in_progress(self) -> str | None:
-        return next((name for marker, name in _OPERATIONS.items() if (self.directory / marker).exists()), None)
+        for marker, name in _OPERATION_FILES.items():
+            if (self.directory / marker).exists():
+                return name
+        for ref, name in _OPERATION_REFS.items():
+            if self.commit(ref):
+                return name
+        return "cherry-pick or revert" if (self.directory / "sequencer").exists() else None

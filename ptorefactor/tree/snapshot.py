@@ -1,24 +1,43 @@
 """Paths, modes and bytes of the work tree, the index or a commit."""
 
-import hashlib
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from ptorefactor.base import globs
 from ptorefactor.base.errors import Refusal
 from ptorefactor.base.paths import join
 from ptorefactor.syntax.base import line_and_column
-from ptorefactor.tree.git import Git
+from ptorefactor.tree.git import Git, Read, blob_id
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
 LARGEST_FILE = 16 << 20
-EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
+LARGEST_MOVED = 256 << 20
+UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _MOST_LINKS = 40
+_FIRST_READ = 64 << 10
+_MOST_KEPT = 64 << 20  # bytes that a snapshot holds on to, to spare a second read
 
 
-def blob_id(data: bytes) -> str:
-    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+class Head(bytes):
+    """The start of a binary file, up to its first NUL, or of a file that is larger than the limit."""
+
+    size = 0  # of the whole file
+
+
+def abridged(read: Read, size: int) -> bytes:
+    """All of a text file, and only the `Head` of any other."""
+    start = read(min(size, _FIRST_READ))
+    binary_from = -1 if start.startswith(UTF16_MARKS) else start.find(b"\0")
+    if binary_from < 0 and size <= LARGEST_FILE:
+        return start + read(size - len(start)) if size > len(start) else start
+    head = Head(start[: binary_from + 1])
+    head.size = size
+    return head
+
+
+def is_too_large(data: bytes) -> bool:
+    return (data.size if isinstance(data, Head) else len(data)) > LARGEST_FILE
 
 
 class Snapshot:
@@ -27,31 +46,62 @@ class Snapshot:
     def __init__(self, modes: dict[str, str], ids: dict[str, str], git: Git | None) -> None:
         self.modes = modes
         self.ids = ids
-        self._git = git
+        self.git = git
         self._bytes: dict[str, bytes] = {}
+        self._room = _MOST_KEPT
 
-    def _fetch(self, paths: Sequence[str]) -> list[bytes]:
-        return self._git.blobs([self.ids[path] for path in paths]) if self._git and paths else []
+    def _fetch(self, paths: Sequence[str]) -> Iterator[bytes]:
+        return self.git.blobs([self.ids[path] for path in paths], abridged) if self.git and paths else iter(())
+
+    def chunks(self, path: str) -> Iterator[bytes]:
+        """Every byte of a file, even of one that `read` abridges."""
+        assert self.git
+        yield self.git.run("cat-file", "blob", self.ids[path])
+
+    def stream(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Each file's `abridged` bytes, or each symlink's target. Memory stays bounded, however many there are."""
+        missing = []
+        for path in paths:
+            if path in self._bytes:
+                yield path, self._bytes[path]
+            else:
+                missing.append(path)
+        for path, data in zip(missing, self._fetch(missing), strict=True):
+            if len(data) <= self._room:
+                self._bytes[path] = data
+                self._room -= len(data)
+            yield path, data
 
     def read_many(self, paths: Iterable[str]) -> dict[str, bytes]:
-        """Bytes of files, and targets of symlinks. Anything longer than LARGEST_FILE may be cut short."""
         wanted = list(paths)
-        missing = [path for path in wanted if path not in self._bytes]
-        self._bytes.update(zip(missing, self._fetch(missing), strict=True))
-        return {path: self._bytes[path] for path in wanted}
+        found = dict(self.stream(wanted))
+        return {path: found[path] for path in wanted}
 
     def read(self, path: str) -> bytes:
-        return self._bytes[path] if path in self._bytes else self.read_many([path])[path]
+        """A file that is asked for alone is usually asked for again, so it is kept."""
+        if path not in self._bytes:
+            self._bytes[path] = self.read_many([path])[path]
+        return self._bytes[path]
 
-    def forget(self, paths: Iterable[str]) -> None:
-        """Free bytes that will probably not be needed again."""
-        for path in paths:
-            self._bytes.pop(path, None)
+    def whole(self, path: str) -> bytes:
+        """The bytes to move, copy or restore."""
+        data = self.read(path)
+        if not isinstance(data, Head):
+            return data
+        if data.size > LARGEST_MOVED:
+            raise Refusal(f"{path} would move or go, but is larger than the limit of {LARGEST_MOVED >> 20} MiB.")
+        return b"".join(self.chunks(path))
 
-    def id(self, path: str) -> str:
+    def id(self, path: str, data: bytes | None = None) -> str:
+        """What the cache calls a file's content. Give `data` if it has just been read."""
         if path not in self.ids:
-            self.ids[path] = blob_id(self.read(path))
+            data = self.read_many([path])[path] if data is None else data
+            self.ids[path] = self._id_of(data)
         return self.ids[path]
+
+    def _id_of(self, data: bytes) -> str:
+        found = blob_id(data, self.git.algorithm if self.git else "sha1")
+        return f"{found} of {data.size}" if isinstance(data, Head) else found
 
     def is_file(self, path: str) -> bool:
         return self.modes.get(path) in (FILE, EXECUTABLE)
@@ -123,7 +173,7 @@ def of_index(git: Git) -> Snapshot:
         if stage != "0":
             raise Refusal(f"{path} has a merge conflict in the index. Resolve it and `git add` it.")
     # An intent-to-add entry is not part of the commit.
-    for path in promised(git, [path for path, oid in ids.items() if oid == EMPTY_BLOB]):
+    for path in promised(git, [path for path, oid in ids.items() if oid == git.empty_blob]):
         del modes[path], ids[path]
     return Snapshot(modes, ids, git)
 

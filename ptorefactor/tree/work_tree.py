@@ -3,51 +3,66 @@
 import os
 import stat
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from msgspec import msgpack
 
-from ptorefactor.base.errors import Refusal
+from ptorefactor.base.errors import Refusal, SavedMeanwhile
+from ptorefactor.base.paths import STATE
 from ptorefactor.tree.cache import Cache
 from ptorefactor.tree.git import Git
-from ptorefactor.tree.snapshot import EXECUTABLE, FILE, LARGEST_FILE, SUBMODULE, SYMLINK, Snapshot
+from ptorefactor.tree.snapshot import EXECUTABLE, FILE, SUBMODULE, SYMLINK, Snapshot, abridged
 
 # A file saved this recently may change again within the same tick of a coarse clock.
 _SETTLED_NS = 2_000_000_000
+_CHUNK = 1 << 20
 
 
 class WorkTree(Snapshot):
-    """What is on disk: tracked files, and untracked ones that git does not ignore."""
+    """What is on disk: tracked files, and untracked ones that git does not ignore.
 
-    def __init__(self, root: Path, git: Git | None, cache: Cache) -> None:
+    With `tracked_only`, it is what `git commit -a` would commit, with this program's own files. Writers plan on that.
+    """
+
+    def __init__(self, root: Path, git: Git | None, cache: Cache, tracked_only: bool = False) -> None:
         super().__init__({}, {}, git)
         self.root = root
-        self.sparse: set[str] = set()
+        self.uncommittable: dict[str, str] = {}  # the mode of each file on disk that `git commit -a` would pass over
+        self._from_index: set[str] = set()
         self._prefix = f"{root}/"
         self._cache = cache
-        self._stamps: dict[str, int] = {}
+        self._stamps: dict[str, int] = {}  # of the files that have settled
         self._settled = time.time_ns() - _SETTLED_NS
         if git:
-            self._list_git(git)
+            self._list_git(git, tracked_only)
         else:
             self._list_disk()
         stored = cache.table("stamps").get("all")
         self._known = msgpack.decode(stored, type=dict[int, str]) if stored else {}
         self.ids.update({path: self._known[stamp] for path, stamp in self._stamps.items() if stamp in self._known})
 
-    def _list_git(self, git: Git) -> None:
-        for record in git.records("ls-files", "-tsz", "--others", "--exclude-standard"):
+    def _list_git(self, git: Git, tracked_only: bool) -> None:
+        for record in git.records("ls-files", "-vsz", "--others", "--exclude-standard"):
             if record[0] == "?":
-                self._add(record[2:], FILE)
+                self._add_untracked(record[2:], tracked_only)
                 continue
             head, _, path = record.partition("\t")
-            mode = head[2:8]
-            if mode == SUBMODULE or (not self._add(path, mode) and head[0] == "S"):
-                self.modes[path], self.ids[path] = mode, head[9:-2]
-                self.sparse.add(path)
+            tag, mode, oid = head[0], head[2:8], head[9:-2]
+            is_on_disk = mode != SUBMODULE and self._add(path, mode)
+            is_flagged = tag == "S" or tag.islower()  # skip-worktree or assume-unchanged
+            if is_flagged and is_on_disk:
+                self.uncommittable[path] = self.modes[path]
+            if mode == SUBMODULE or (is_flagged and (tracked_only or not is_on_disk)):
+                self.modes[path], self.ids[path] = mode, oid
+                self._from_index.add(path)
+                self._stamps.pop(path, None)
+
+    def _add_untracked(self, path: str, tracked_only: bool) -> None:
+        if self._add(path, FILE) and path.partition("/")[0] != STATE:
+            self.uncommittable[path] = self.modes.pop(path) if tracked_only else self.modes[path]
 
     def _list_disk(self) -> None:
         for folder, folders, files in os.walk(self.root):
@@ -67,28 +82,52 @@ class WorkTree(Snapshot):
         else:
             return False
         if status.st_ctime_ns < self._settled:
-            self._stamps[path] = hash((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+            self._stamps[path] = _stamp(status)
         return True
 
     @cached_property
     def _fakes_links(self) -> bool:
-        return self._git is not None and self._git.ask("config", "--bool", "core.symlinks") == "false"
+        return self.git is not None and self.git.ask("config", "--bool", "core.symlinks") == "false"
 
-    def _fetch(self, paths: Sequence[str]) -> list[bytes]:
-        absent = [path for path in paths if path in self.sparse]
-        stored = dict(zip(absent, super()._fetch(absent), strict=True))
-        return [stored[path] if path in stored else self._read_disk(path) for path in paths]
+    def _fetch(self, paths: Sequence[str]) -> Iterator[bytes]:
+        stored = super()._fetch([path for path in paths if path in self._from_index])
+        for path in paths:
+            yield next(stored) if path in self._from_index else self._read_unchanged(path)
 
-    def _read_disk(self, path: str) -> bytes:
-        if self.modes[path] == SYMLINK:
+    def chunks(self, path: str) -> Iterator[bytes]:
+        if path in self._from_index:
+            yield from super().chunks(path)
+        else:
+            with open(self._prefix + path, "rb") as file:
+                yield from iter(partial(file.read, _CHUNK), b"")
+
+    def _read_unchanged(self, path: str) -> bytes:
+        """The cache files facts under a content id, so the bytes must still be those that the id stands for."""
+        data, stamp = self._read_disk(path, self.modes[path])
+        if stamp != self._stamps.get(path):
+            self._stamps.pop(path, None)
+            if self.ids.setdefault(path, oid := self._id_of(data)) != oid:
+                raise SavedMeanwhile(f"{path} keeps changing while it is read. Run the command again.")
+        return data
+
+    def read_uncommittable(self, path: str) -> bytes:
+        return self._read_disk(path, self.uncommittable[path])[0]
+
+    def _read_disk(self, path: str, mode: str) -> tuple[bytes, int]:
+        """The bytes, and the stamp that the file has once they are read."""
+        file = self._prefix + path
+        if mode == SYMLINK:
             with suppress(OSError):
-                return os.fsencode(os.readlink(self._prefix + path))
+                return os.fsencode(os.readlink(file)), _stamp(os.lstat(file))
         try:
-            descriptor = os.open(self._prefix + path, os.O_RDONLY)
+            descriptor = os.open(file, os.O_RDONLY)
             try:
-                return os.read(descriptor, min(os.fstat(descriptor).st_size, LARGEST_FILE) + 1)
+                data = abridged(partial(os.read, descriptor), os.fstat(descriptor).st_size)
+                return data, _stamp(os.fstat(descriptor))
             finally:
                 os.close(descriptor)
+        except FileNotFoundError:
+            raise SavedMeanwhile(f"{path} was deleted while it was read. Run the command again.") from None
         except OSError as error:
             raise Refusal(f"cannot read {path}: {error.strerror}.") from None
 
@@ -97,6 +136,10 @@ class WorkTree(Snapshot):
         known = {stamp: self.ids[path] for path, stamp in self._stamps.items() if path in self.ids}
         if known != self._known:
             self._cache.put("stamps", "all", msgpack.encode(known))
+
+
+def _stamp(status: os.stat_result) -> int:
+    return hash((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
 def _file_mode(status: os.stat_result) -> str:

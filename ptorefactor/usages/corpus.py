@@ -1,6 +1,5 @@
 """Every text in which a name may stand: file contents, symlink targets, and each file's or folder's own name."""
 
-import mmap
 import os
 from collections.abc import Iterable
 from functools import cached_property
@@ -10,8 +9,7 @@ from ptorefactor.base.errors import Refusal
 from ptorefactor.base.paths import STATE
 from ptorefactor.syntax.cpp import lexer
 from ptorefactor.syntax.python import literals
-from ptorefactor.tree.snapshot import LARGEST_FILE, SUBMODULE, SYMLINK, Snapshot
-from ptorefactor.tree.work_tree import WorkTree
+from ptorefactor.tree.snapshot import LARGEST_FILE, SUBMODULE, SYMLINK, Snapshot, is_too_large
 
 _LANGUAGES = {
     **dict.fromkeys(lexer.SUFFIXES, "cpp"),
@@ -107,19 +105,19 @@ class Corpus:
     def refuse_oversized(self, needle: bytes) -> None:
         """A file past the size limit is not read whole, so it must not hold the name."""
         for path, data in self._contents.items():
-            if len(data) > LARGEST_FILE and b"\0" not in data and self._holds_anywhere(path, data, needle):
+            if is_too_large(data) and b"\0" not in data and self._holds_anywhere(path, needle):
                 raise Refusal(
                     f"{path} holds {needle.decode()}, but is larger than the limit of {LARGEST_FILE >> 20} MiB. "
                     "Edit it by hand, or list it under `rename: exclude` in the rules."
                 )
 
-    def _holds_anywhere(self, path: str, data: bytes, needle: bytes) -> bool:
-        tree = getattr(self.snapshot, "real", self.snapshot)
-        if not isinstance(tree, WorkTree) or path in tree.sparse:
-            return needle in data.lower()
-        with (tree.root / path).open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as whole:
-            starts = range(0, len(whole), LARGEST_FILE)
-            return any(needle in whole[start : start + LARGEST_FILE + len(needle)].lower() for start in starts)
+    def _holds_anywhere(self, path: str, needle: bytes) -> bool:
+        overlap = b""
+        for chunk in self.snapshot.chunks(path):
+            if needle in (overlap + chunk).lower():
+                return True
+            overlap = chunk[-len(needle) :]
+        return False
 
 
 def _with_folders(paths: list[str]) -> dict[str, None]:

@@ -66,9 +66,7 @@ def uses(inventory: Inventory, paths: list[str], known: Vocabulary) -> dict[str,
     for path in paths:
         groups[_language(path)].append(path)
     for language, group in groups.items():
-        with inventory.facts.traced() as trace:
-            found.update(inventory.facts.many(Reader(find, list[Use], known, language), group))
-            trace.failures.clear()  # a file that is too large is data, not source
+        found.update(inventory.facts.readable(Reader(find, list[Use], known, language), group))
     found = {path: each for path, each in found.items() if each}
     told = legacy.mentions_in(inventory, list(found))
     history = {(path, each.old.start) for path, mentions in told.items() for each in mentions}

@@ -3,8 +3,9 @@
 from msgspec import Struct
 
 from ptorefactor.inventory.core import Entry, Inventory
-from ptorefactor.syntax.base import decode, line_and_column, line_at
+from ptorefactor.syntax.base import Lines, excerpt
 from ptorefactor.usages import matcher, targets
+from ptorefactor.usages.corpus import Text
 from ptorefactor.usages.footprint import Footprint
 from ptorefactor.usages.matcher import Choices
 from ptorefactor.usages.occurrences import Occurrence
@@ -57,6 +58,7 @@ def _described(inventory: Inventory, uses: list[Occurrence], entries: list[Entry
     for each in entries:
         by_path.setdefault(each.path, []).append(each)
     found = []
+    lines: dict[Text, Lines] = {}
     for use in uses:
         text = use.text
         entry = next(
@@ -68,8 +70,8 @@ def _described(inventory: Inventory, uses: list[Occurrence], entries: list[Entry
             role = "registration" if unit and unit.path == text.path else "use"
         else:
             role = _role(inventory, use, entry)
-        line, column = line_and_column(text.data, use.token_start)
-        source = decode(line_at(text.data, use.start)).strip().lstrip("\ufeff")[:300]
+        line, column = lines.setdefault(text, Lines(text.data)).at(use.token_start)
+        source = excerpt(text.data, use.start, 200)
         found.append(
             Ref(
                 text.path,

@@ -94,6 +94,11 @@ class Rewrite:
         paths = {each for path in self._names for each in (snapshot.under(path) or [path])}
         return {path: self.path(path) for path in sorted(paths)}
 
+    def folders(self, snapshot: Snapshot) -> dict[str, str]:
+        """Each folder that moves, by its own name or by that of one above it."""
+        paths = {folder for path in self.moves(snapshot) for folder in lineage(path) if folder in snapshot.folders}
+        return {folder: self.path(folder) for folder in sorted(paths) if self.path(folder) != folder}
+
     def draft(self, snapshot: Snapshot) -> Draft:
         contents = {text.path: self.data(text) for text in self.by_text if text.kind != "name"}
         return Draft(snapshot, contents, self.moves(snapshot))

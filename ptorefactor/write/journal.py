@@ -1,6 +1,10 @@
-"""The record of a write, made before it, from which it can be taken back."""
+"""The record of each write, made before it, from which it can be taken back."""
 
+import fcntl
 import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
@@ -8,22 +12,12 @@ import msgspec
 from msgspec import Struct, msgpack
 
 from ptorefactor.base.errors import Refusal
+from ptorefactor.write.disk import State
+from ptorefactor.write.index import Staged
 
-
-class State(Struct):
-    """What is at a path."""
-
-    content: bytes
-    permissions: int
-    link: bool
-
-
-class Staged(Struct):
-    """What the index has for a path."""
-
-    mode: str
-    id: str
-    promised: bool = False  # intent-to-add
+MOST_WRITES = 20
+_MOST_BYTES = 256 << 20
+FORGET = "`ptorefactor undo --forget` drops its record, and changes no file."
 
 
 class Step(Struct):
@@ -38,35 +32,92 @@ class Step(Struct):
         return os.fsdecode(self.name)
 
 
-class Record(Struct):
-    format: Literal[1]
+class Write(Struct):
+    format: Literal[1, 2]
     command: str
     steps: list[Step]
+    carried: list[tuple[bytes, bytes]] = []  # what git does not track, moved as it is with its folder
+    branch: bytes | None = None  # empty on a detached HEAD; format 1 has none
+    head: str | None = None  # empty before the first commit; format 1 has none
+
+    @property
+    def carries(self) -> list[tuple[str, str]]:
+        return [(os.fsdecode(old), os.fsdecode(new)) for old, new in self.carried]
 
 
 class Journal:
-    """The file `pending` exists while the tree may be half written; `journal` holds the last finished write."""
+    """The file `pending` exists while the tree may be half written. Each finished write is a file `journal-N`."""
 
     def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self.pending = folder / "pending"
-        self.finished = folder / "journal"
+        self.rolled_back = folder / "rolled-back"  # the last write failed, and restored the tree by itself
 
-    def begin(self, record: Record) -> None:
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        try:
+            self.folder.mkdir(exist_ok=True)
+            for file in (self.folder, *self.folder.iterdir()):
+                if file.is_symlink():
+                    raise Refusal(f"{file} is a symlink, and ptorefactor's own files may not be. Delete it.")
+            lock = (self.folder / "lock").open("w")
+        except OSError as error:
+            raise Refusal(f"cannot keep a journal in {self.folder}: {error.strerror}.") from None
+        with lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise Refusal("another ptorefactor is changing this repository. Wait for it to finish.") from None
+            yield
+
+    def begin(self, write: Write) -> None:
         scratch = self.pending.with_suffix(".new")
         try:
             with scratch.open("wb") as file:
-                file.write(msgpack.encode(record))
+                file.write(msgpack.encode(write))
                 file.flush()
                 os.fsync(file.fileno())
             scratch.replace(self.pending)
         finally:
             scratch.unlink(missing_ok=True)
 
-    def last(self) -> Record:
-        file = self.pending if self.pending.exists() else self.finished
-        if not file.exists():
-            raise Refusal("there is nothing to undo. To take back a committed rename, use `ptorefactor revert`.")
-        try:
-            return msgpack.decode(file.read_bytes(), type=Record)
-        except msgspec.DecodeError as error:
-            raise Refusal(f"the journal {file} is damaged, or from a newer ptorefactor: {error}.") from None
+    def finish(self) -> None:
+        finished = self.finished()
+        self.rolled_back.unlink(missing_ok=True)
+        self.pending.replace(self.folder / f"journal-{_number(finished[0]) + 1 if finished else 1}")
+
+    def abandon(self) -> None:
+        """The pending write has restored the tree by itself."""
+        if self.pending.exists():
+            self.pending.replace(self.rolled_back)
+        else:
+            self.note_failure()
+
+    def note_failure(self) -> None:
+        """A write stopped and left no trace. The next undo must not take back the one before it."""
+        with suppress(OSError), self.rolled_back.open("x"):  # it may be noted already, or the disk may be full
+            pass
+
+    def trim(self) -> None:
+        size = 0
+        with suppress(OSError):
+            for newer, file in enumerate(self.finished()):
+                size += file.stat().st_size
+                if newer >= MOST_WRITES or (newer and size > _MOST_BYTES):
+                    file.unlink()
+
+    def finished(self) -> list[Path]:
+        """The newest first."""
+        files = [file for file in self.folder.iterdir() if re.fullmatch(r"journal(?:-\d+)?", file.name)]
+        return sorted(files, key=_number, reverse=True)
+
+
+def _number(file: Path) -> int:
+    return int(file.name.partition("-")[2] or 0)
+
+
+def read(file: Path) -> Write:
+    try:
+        return msgpack.decode(b"" if file.is_symlink() else file.read_bytes(), type=Write)
+    except msgspec.DecodeError as error:
+        raise Refusal(f"the journal {file} is damaged, or from a newer ptorefactor: {error}.\n{FORGET}") from None

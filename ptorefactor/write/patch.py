@@ -1,12 +1,12 @@
 """A plan as a patch that `git apply` accepts."""
 
-import difflib
 import os
 import re
 from collections.abc import Iterator
 
 from ptorefactor.tree.draft import Change
 from ptorefactor.tree.snapshot import SYMLINK
+from ptorefactor.write.line_diff import LineMatcher
 from ptorefactor.write.plan import Plan
 
 
@@ -20,9 +20,23 @@ def _lines(data: bytes) -> list[bytes]:
     return re.findall(rb"[^\n]*\n|[^\n]+", data)
 
 
+def _range(start: int, end: int) -> bytes:
+    return b"%d" % end if end - start == 1 else b"%d,%d" % (start + (end > start), end - start)
+
+
+def _marked(mark: bytes, lines: list[bytes]) -> Iterator[bytes]:
+    for line in lines:
+        yield mark + line if line.endswith(b"\n") else mark + line + b"\n\\ No newline at end of file\n"
+
+
 def _hunks(before: bytes, after: bytes) -> Iterator[bytes]:
-    for line in list(difflib.diff_bytes(difflib.unified_diff, _lines(before), _lines(after)))[2:]:
-        yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
+    old, new = _lines(before), _lines(after)
+    for group in LineMatcher(old, new).get_grouped_opcodes():
+        yield b"@@ -%b +%b @@\n" % (_range(group[0][1], group[-1][2]), _range(group[0][3], group[-1][4]))
+        for kind, old_start, old_end, new_start, new_end in group:
+            yield from _marked(b" " if kind == "equal" else b"-", old[old_start:old_end])
+            if kind != "equal":
+                yield from _marked(b"+", new[new_start:new_end])
 
 
 def _one(change: Change) -> Iterator[bytes]:

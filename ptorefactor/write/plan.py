@@ -12,6 +12,10 @@ class Plan(Struct):
     undecided: list[Undecided] = []
     spellings: dict[str, str] = {}
     notes: list[str] = []
+    untracked: list[str] = []  # files that hold the name, and are left because git does not track them
+    folders: dict[str, str] = {}  # each folder that moves, with all that is in it
+    adopted: list[str] = []  # settings files that it edits and adds, even if git does not track them yet
+    settles_merge: bool = False  # it may be written while a merge is in progress
     stale: bool = False  # of a migration: something still uses an old name
 
     @property

@@ -7,10 +7,10 @@ from functools import cached_property
 from msgspec import msgpack
 
 from ptorefactor.base import globs
-from ptorefactor.base.findings import Finding, Place
+from ptorefactor.base.findings import UNREADABLE, Finding, Place
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.state import ledger
-from ptorefactor.syntax.base import line_and_column
+from ptorefactor.syntax.base import Lines
 from ptorefactor.tree.cache import digest
 
 _MOST_MEMORIES = 500  # enough for every check on a few trees: the last commit, the index, the work tree
@@ -29,9 +29,9 @@ class Memo:
         self._cache = inventory.facts.cache
         self._ids = [snapshot.ids.get(path, "") for path in snapshot.paths]
         # All that a check can depend on without reading a file.
-        recorded = snapshot.id(ledger.PATH) if snapshot.is_file(ledger.PATH) else ""
+        recorded = [snapshot.id(path) for path in ledger.paths(snapshot)]
         links = [text for link in sorted(snapshot.links.items()) for text in link]
-        self._layout = _digest([inventory.loaded.digest, recorded, *snapshot.paths, *links])
+        self._layout = _digest([inventory.loaded.digest, *recorded, *snapshot.paths, *links])
 
     @cached_property
     def _positions(self) -> dict[str, int]:
@@ -59,13 +59,17 @@ class Memo:
     def _compute(self, work: Work) -> tuple[list[Finding], set[str]]:
         with self._inventory.facts.traced() as trace:
             found = list(work())
+        # Offsets in what was salvaged from a binary file mean nothing.
+        garbled = {path for path in trace.failures if b"\0" in self._snapshot.read(path)}
+        found = [finding for finding in found if finding.path not in garbled]
         for path, failure in trace.failures.items():
             message = f"This file cannot be checked: {failure.reason}."
-            found.append(Finding(self._failure_rule(path), Place(path, failure.offset), "unreadable", message))
+            found.append(Finding(self._failure_rule(path), Place(path, failure.offset), UNREADABLE, message))
         places = [place for each in found for place in (each.place, *each.related) if place.offset]
         contents = self._snapshot.read_many({place.path for place in places})
-        for place in places:
-            place.line, place.column = line_and_column(contents[place.path], place.offset)
+        lines = {path: Lines(data) for path, data in contents.items()}
+        for place in sorted(places, key=lambda place: place.offset):
+            place.line, place.column = lines[place.path].at(place.offset)
         return found, trace.paths | contents.keys()
 
     def _failure_rule(self, path: str) -> str:

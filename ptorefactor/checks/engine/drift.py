@@ -8,13 +8,16 @@ from msgspec.structs import replace
 
 from ptorefactor.base import findings
 from ptorefactor.base.errors import Refusal
-from ptorefactor.base.findings import Finding, Memory
+from ptorefactor.base.findings import Finding
 from ptorefactor.base.wording import suggest
 from ptorefactor.checks.engine import run
+from ptorefactor.checks.engine.accepted import STALE, Accepted, entries_of
+from ptorefactor.checks.engine.seen import Seen
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.inventory.project import Project
 from ptorefactor.rules.schema import Loaded
 from ptorefactor.state import baseline
+from ptorefactor.state.baseline import Known
 from ptorefactor.tree.snapshot import Snapshot
 
 
@@ -43,18 +46,24 @@ def settled(project: Project, scope: Scope) -> Scope:
     found = _of_this_commit(project, scope) if scope.hook else scope
     if scope.base:
         ancestor = project.require_git("--base").merge_base(scope.base, scope.rev or "HEAD")
-        found = replace(found, since=[*found.since, ancestor])
-    return replace(found, hook=False, base=None)
+        found = replace(found, since=[*found.since, ancestor], base=None)
+    return found
 
 
 def _of_this_commit(project: Project, scope: Scope) -> Scope:
-    """What a hook should judge: the range that pre-commit names, or else what is being committed."""
+    """What a hook should judge: the range that pre-commit names, or else what is being committed.
+
+    Where that is empty, a comparison would pass anything, so the baseline alone is the measure.
+    """
     git = project.require_git("The hook")
     start, end = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
     if start and end:
-        return replace(scope, rev=end, since=[git.merge_base(start, end), *scope.since])
-    parents = ["HEAD", *git.merge_heads()] if git.commit("HEAD") else []
-    return replace(scope, staged=True, since=[*parents, *scope.since])
+        ancestor = git.merge_base(start, end)
+        return replace(scope, rev=end, since=[*scope.since, ancestor] if ancestor != git.commit(end) else scope.since)
+    if git.commit("HEAD") and (git.merge_heads() or git.has_staged_changes()):
+        return replace(scope, staged=True, since=["HEAD", *git.merge_heads(), *scope.since])
+    # `pre-commit run --all-files` means the files on disk. Before a commit, pre-commit makes those equal the index.
+    return replace(scope, staged="PRE_COMMIT" not in os.environ or not git.commit("HEAD"))
 
 
 def selected_rules(loaded: Loaded, scope: Scope) -> list[str]:
@@ -75,27 +84,65 @@ def selected_rules(loaded: Loaded, scope: Scope) -> list[str]:
 def tree_of(project: Project, scope: Scope) -> Snapshot:
     if scope.staged and scope.rev:
         raise Refusal("give --staged or --rev, not both.")
-    return project.commit(scope.rev) if scope.rev else project.index() if scope.staged else project.work_tree
+    if scope.rev:
+        return project.commit(scope.rev)
+    if scope.staged:
+        return project.index()
+    return project.tracked_tree if scope.hook else project.work_tree
 
 
 def check(project: Project, scope: Scope) -> Outcome:
-    return of_inventory(project, project.inventory(tree_of(project, scope)), scope)
+    inventory = project.inventory(tree_of(project, scope), as_committed=scope.staged or scope.hook)
+    return of_inventory(project, inventory, scope)
 
 
 def of_inventory(project: Project, inventory: Inventory, scope: Scope) -> Outcome:
     rules = selected_rules(inventory.loaded, scope)
-    found = everything = run.run(inventory, rules)
+    is_plain = scope.use_baseline and not (scope.since or scope.staged or scope.rev or scope.hook)
+    shows_stale = is_plain and STALE in rules and inventory.loaded.severity(STALE) != "off"
+    judged = list(inventory.loaded.catalog) if shows_stale else rules
+    everything = run.run(inventory, judged)
+    accepted = Accepted(inventory, everything, judged) if scope.use_baseline else None
+    entries = accepted.entries if accepted else {}
+    old = _old_since(project, inventory, everything, entries, scope) if scope.since else set(entries)
+    wanted = [(index, finding) for index, finding in enumerate(everything) if finding.rule in rules]
+    found = [finding for index, finding in wanted if index not in old]
+    stale = accepted.stale_findings() if accepted and shows_stale else []
+    findings.stamp(stale, inventory.original())
+    return Outcome(stale + found, len(wanted) - len(found), inventory.loaded)
 
-    def unknown_to(memory: Memory) -> list[Finding]:
-        new = {id(each) for each in memory.new(everything, inventory.original(), inventory.snapshot.exists)}
-        return [each for each in found if id(each) in new]
 
-    if scope.use_baseline:
-        found = unknown_to(Memory(baseline.read(inventory.snapshot, project.cache), inventory.original()))
+def _old_since(
+    project: Project, inventory: Inventory, found: list[Finding], entries: dict[int, Known], scope: Scope
+) -> set[int]:
+    """The findings that an earlier commit had, or that this very change accepts.
+
+    An entry that the commit had already excuses nothing: its drift may have been mended since.
+    """
+    old: set[int] = set()
+    newly_accepted = set(entries)
     for revision in scope.since:
-        if found:  # most commits add nothing, and then no earlier tree need be read
-            earlier = inventory.of(project.commit(revision))
-            found = unknown_to(Memory(map(findings.known, run.run(earlier, rules)), earlier.original()))
-        else:
+        if not found:
             project.require_git("Reading a commit").require_commit(revision)
-    return Outcome(found, len(everything) - len(found), inventory.loaded)
+            continue
+        earlier = inventory.of(project.commit(revision))
+        old |= findings_of(earlier, selected_rules(inventory.loaded, scope)).match(found, inventory).keys()
+        if newly_accepted - old:
+            for index, entry in accepted_then(earlier, found, inventory).items():
+                if index in entries and entries[index].renewed <= entry.renewed:
+                    newly_accepted.discard(index)
+    return old | newly_accepted
+
+
+def findings_of(earlier: Inventory, rules: Sequence[str] | None = None) -> Seen:
+    entries = [baseline.known(finding) for finding in run.run(earlier, rules)]
+    return Seen(entries, earlier.original(), lambda path: earlier.snapshot)
+
+
+def accepted_then(earlier: Inventory, found: list[Finding], today: Inventory) -> dict[int, Known]:
+    """The entry that an earlier baseline had for each of today's findings. One that cannot be read had none."""
+    try:
+        seen = entries_of(earlier)
+    except Refusal:
+        return {}
+    return {index: seen.entries[position] for index, position in seen.match(found, today).items()}

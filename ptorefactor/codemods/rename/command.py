@@ -4,17 +4,18 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ptorefactor.base.errors import Refusal
-from ptorefactor.base.findings import Known
 from ptorefactor.base.wording import suggest
 from ptorefactor.codemods import verify
 from ptorefactor.codemods.rename import legacy_table
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.state import baseline, ledger
+from ptorefactor.state.baseline import Known
 from ptorefactor.state.ledger import Ledger, Record
 from ptorefactor.tree.draft import Draft
-from ptorefactor.usages import matcher, public, recall, targets
+from ptorefactor.usages import matcher, public, recall, targets, untracked
 from ptorefactor.usages.corpus import Corpus
 from ptorefactor.usages.matcher import Choices, Match
 from ptorefactor.usages.occurrences import Target
@@ -42,25 +43,21 @@ def rename(inventory: Inventory, pairs: Sequence[tuple[str, str]], options: Opti
     records = [_record(inventory, result, each) for each in result.matches]
     contents, records[0].hunks = legacy_table.update(result.renamed, result.chronicles, wanted, add_rows=True)
     command = "rename " + " ".join(f"{old} {new}" for old, new in pairs)
-    return _plan(command, inventory, corpus, result, contents, Ledger(inventory.ledger.records + records))
+    return _plan(command, inventory, corpus, result, contents, inventory.ledger.adding(records))
 
 
 def revert(inventory: Inventory, name: str | None, options: Options) -> Plan:
-    renames = [each for each in inventory.ledger.records if each.old and each.new]
+    renames = inventory.ledger.renames
     if not renames:
-        raise Refusal(
-            f"{ledger.PATH} records no rename. For one that was made by hand, run `ptorefactor rename NEW OLD`."
-        )
+        raise Refusal("the ledger records no rename. For one that was made by hand, run `ptorefactor rename NEW OLD`.")
     wanted = (name or "").rpartition("::")[2].upper()
     named = [each for each in renames if wanted == each.new.upper()] or [
         each for each in renames if wanted == each.old.upper()
     ]
     if name and not named:
-        raise Refusal(
-            f"{ledger.PATH} records no rename to or from {name}.{suggest(name, [each.new for each in renames])}"
-        )
+        raise Refusal(f"the ledger records no rename to or from {name}.{suggest(name, [each.new for each in renames])}")
     last = (named or renames)[-1]
-    step = [each for each in renames if each.step == last.step]
+    step = inventory.ledger.step_of(last)
     chosen = [last] if name else step
     # Pairs that handed names on to each other, as in a swap, can only go back together.
     while more := [
@@ -79,13 +76,9 @@ def _undone_by(book: Ledger, pairs: Sequence[tuple[str, str]], symbol: bool) -> 
     records = [
         each
         for each, (_, new) in zip(found, pairs, strict=True)
-        if each and each.old == new and not _superseded(book, each)
+        if each and each.old == new and not book.superseding(each)
     ]
     return records if len(records) == len(pairs) else []
-
-
-def _superseded(book: Ledger, record: Record) -> Record | None:
-    return next((each for each in book.records if each.step > record.step and each.old == record.new), None)
 
 
 def _revert(inventory: Inventory, records: list[Record], options: Options) -> Plan:
@@ -106,14 +99,14 @@ def _revert(inventory: Inventory, records: list[Record], options: Options) -> Pl
         corpus,
         result,
         contents,
-        Ledger([each for each in inventory.ledger.records if each not in records]),
+        inventory.ledger.dropping(records),
     )
     plan.undecided = [each for each in plan.undecided if not any(each.token in record.tokens for record in records)]
     return plan
 
 
 def _reversed(inventory: Inventory, record: Record) -> Target:
-    if later := _superseded(inventory.ledger, record):
+    if later := inventory.ledger.superseding(record):
         fate = f"renamed to {later.new}. Revert {later.new} first" if later.new else "removed"
         raise Refusal(f"{record.new} has since been {fate}.")
     target = targets.find(inventory, record.new, record.symbol, all_namespaces=True)
@@ -190,30 +183,45 @@ def _record(inventory: Inventory, result: _Result, match: Match) -> Record:
 
 
 def _plan(
-    command: str, inventory: Inventory, corpus: Corpus, result: _Result, contents: Mapping[str, bytes], book: Ledger
+    command: str,
+    inventory: Inventory,
+    corpus: Corpus,
+    result: _Result,
+    contents: Mapping[str, bytes],
+    book: Mapping[str, bytes | None],
 ) -> Plan:
-    state = {ledger.PATH: book.dump()} | _baseline(inventory, result)
-    changes = Draft(result.renamed.snapshot, {**contents, **state}).changes()
+    recorded = inventory.of(Draft(result.renamed.snapshot, {**contents, **book}))
+    changes = Draft(recorded.snapshot, _baseline(inventory, recorded, result)).changes()
     undecided = matcher.undecided(result.matches, corpus)
     for each in undecided:
         each.path = result.rewrite.path(each.path)
     uses = Counter(
         (use.spelled, use.replacement) for found in result.rewrite.by_text.values() for use in found if not use.pieces
     )
-    return Plan(command, changes, undecided, {old: new for (old, new), _ in reversed(uses.most_common())})
+    spellings = {old: new for (old, new), _ in reversed(uses.most_common())}
+    left = untracked.holding(inventory.snapshot, [each.scanner.target.old for each in result.matches])
+    folders = result.rewrite.folders(inventory.snapshot)
+    return Plan(command, changes, undecided, spellings, untracked=list(map(result.rewrite.path, left)), folders=folders)
 
 
-def _baseline(inventory: Inventory, result: _Result) -> dict[str, bytes]:
-    """Accepted findings follow their files and their instruction."""
-    accepted = baseline.read(inventory.snapshot, inventory.facts.cache)
-    pairs = {
-        each.scanner.target.old: each.scanner.target.new
-        for each in result.matches
-        if each.scanner.target.namespace is None
-    }
-    follow = ledger.translator(pairs, inventory.known_names())
-    moved = [
-        Known(each.rule, result.rewrite.path(each.path), follow(each.subject), sorted(map(follow, each.members)))
-        for each in accepted
-    ]
-    return {baseline.PATH: baseline.dump(moved)} if moved != accepted else {}
+def _baseline(before: Inventory, after: Inventory, result: _Result) -> dict[str, bytes]:
+    """An accepted finding is traced through the ledger, so that two branches need not both edit the baseline.
+
+    Only the entries that the new ledger would lose are rewritten, as in a swap or a revert.
+    """
+    accepted = baseline.read(before.snapshot, before.facts.cache)
+    if not accepted:
+        return {}
+    pairs = {each.scanner.target.old: each.scanner.target.new for each in result.matches}
+    follow = ledger.translator(pairs, before.known_names())
+    was, now = before.original(), after.ledger.original([*before.known_names(), *pairs.values()])
+
+    def traced(entry: Known) -> Known:
+        if all(was(text) == now(text) for text in (entry.path, entry.subject, entry.detail, *entry.members)):
+            return entry
+        detail = entry.detail if follow(entry.detail) == entry.detail.lower() else ""
+        path, members = result.rewrite.path(entry.path), sorted(map(follow, entry.members))
+        return replace(entry, path=path, subject=follow(entry.subject), members=members, detail=detail)
+
+    rewritten = list(map(traced, accepted))
+    return {baseline.PATH: baseline.dump(rewritten)} if rewritten != accepted else {}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from ptorefactor.syntax.base import DEEPEST, Span, clean, decode, spaces
+from ptorefactor.syntax.base import DEEPEST, Span, clean, decode, salvaged, spaces
 
 SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inl", ".c", ".cc", ".cpp", ".cxx", ".cce", ".cu")
 
@@ -149,6 +149,10 @@ def source(data: bytes, suffix: str, enums: list[str]) -> Source:
     invocations = [Span(match[1].decode(), match.start(1)) for match in _INVOCATION.finditer(code)]
     found = list(directives(data, code)), list(definitions(code, suffix)), invocations
     return Source(*found, *capitals(code), members(code, enums))
+
+
+def salvaged_source(data: bytes, suffix: str, enums: list[str]) -> Source:
+    return source(salvaged(data), suffix, enums)
 
 
 def guard_of(found: list[Directive]) -> Directive | None:

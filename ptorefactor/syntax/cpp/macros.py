@@ -10,7 +10,7 @@ from ptorefactor.syntax.base import DEEPEST
 
 _TOKEN = re.compile(r"\w+|##|&&|\|\||[<>=!]=|<<|>>|\.\.\.|\S")
 _DEFINE = re.compile(r"(\w*)(?:\(([^)]*)\))?(.*)", re.DOTALL)
-_MOST_TOKENS = 500_000
+_MOST_CHARACTERS = 2_000_000
 _BINARY: dict[str, tuple[int, Callable[[int, int], int]]] = {
     "||": (1, lambda a, b: bool(a or b)),
     "&&": (2, lambda a, b: bool(a and b)),
@@ -66,12 +66,16 @@ def arguments(text: list[str], opening: int) -> tuple[list[list[str]], int]:
 class _Expander:
     def __init__(self, macros: Macros) -> None:
         self.macros = macros
-        self.budget = _MOST_TOKENS
+        self.budget = _MOST_CHARACTERS
+
+    def _spend(self, text: list[str], depth: int) -> None:
+        """Pasting can double a token's length at each level, so it is characters that count."""
+        self.budget -= sum(map(len, text)) + 1
+        if self.budget < 0 or depth > DEEPEST:
+            raise Unreadable(f"its macros pass the limit of {DEEPEST} levels or {_MOST_CHARACTERS} characters")
 
     def expand(self, text: list[str], active: frozenset[str], depth: int) -> list[str]:
-        self.budget -= len(text) + 1
-        if self.budget < 0 or depth > DEEPEST:
-            raise Unreadable(f"its macros pass the limit of {DEEPEST} levels or {_MOST_TOKENS} tokens")
+        self._spend(text, depth)
         result, position = [], 0
         while position < len(text):
             name = text[position]
@@ -102,6 +106,7 @@ class _Expander:
                 value = self.expand(value, active, depth)
             if before == "##" and result and value:
                 value = [result.pop() + value[0], *value[1:]]
+            self._spend(value, depth)
             result += value
         return result
 

@@ -2,25 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import TYPE_CHECKING
 
 from ptorefactor.base.errors import Unreadable
+from ptorefactor.syntax import grammars
 from ptorefactor.syntax.base import Item, Span, decode
 from ptorefactor.syntax.cpp import lexer
 
 if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+    from tree_sitter import Node
 
 _CONTAINERS = {"translation_unit", "declaration_list", "template_declaration", "linkage_specification", "ERROR"}
-
-
-@cache
-def _parser() -> "Parser":
-    import tree_sitter_cpp
-    from tree_sitter import Language, Parser
-
-    return Parser(Language(tree_sitter_cpp.language()))
 
 
 def _text(node: "Node | None") -> str:
@@ -63,7 +55,9 @@ def functions(data: bytes, markers: list[str], attributes: list[str], callees: s
     plain = lexer.without_directives(data)
     marker = re.compile(rb"\b(?:%b)\b" % "|".join(markers).encode())
     found = []
-    for node, scope in _declarations(_parser().parse(lexer.without_macros(plain, markers + attributes)).root_node):
+    for node, scope in _declarations(
+        grammars.parser("cpp").parse(lexer.without_macros(plain, markers + attributes)).root_node
+    ):
         declarator = _declarator(node)
         name = declarator and declarator.child_by_field_name("declarator")
         if not declarator or not name or name.has_error:
@@ -100,7 +94,7 @@ def enumerators(data: bytes, enum: str) -> list[Item]:
         return []
     # Only the enum is parsed: the rest of a header may need macros that we cannot see.
     text = b" " * head.start() + plain[head.start() : lexer.closing(plain, head.end() - 1)] + b";"
-    root = _parser().parse(text).root_node
+    root = grammars.parser("cpp").parse(text).root_node
     body = root.children[0].child_by_field_name("body")
     if root.has_error or not body:
         raise Unreadable(f"enum {enum} does not parse", head.start())

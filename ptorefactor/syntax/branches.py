@@ -1,0 +1,24 @@
+"""Which conditional branch each entry of a file stands in, told by the keywords that start lines."""
+
+import re
+from bisect import bisect_right
+
+from ptorefactor.syntax.base import DEEPEST, Item
+
+PREPROCESSOR = re.compile(rb"(?m)^[ \t]*#[ \t]*(?:(?P<open>if)|(?P<next>el)|endif)")
+# Also those of make, automake, CMake and the shell.
+ANY_LANGUAGE = re.compile(
+    rb"(?mi)^[ \t]*#?[ \t]*(?:(?P<open>if(?:n?def|n?eq)?)|(?P<next>el(?:se|if|seif|ifn?def))|endif|fi)\b"
+)
+
+
+def mark(items: list[Item], text: bytes, keywords: re.Pattern[bytes]) -> list[Item]:
+    starts, branches = [0], [""]
+    for keyword in keywords.finditer(text):
+        around = branches[-1] if keyword["open"] else re.sub(r"\d+/\Z", "", branches[-1])
+        is_inside = (keyword["open"] or keyword["next"]) and around.count("/") < DEEPEST
+        starts.append(keyword.start())
+        branches.append(f"{around}{len(starts)}/" if is_inside else around)
+    for item in items:
+        item.branch = branches[bisect_right(starts, item.start) - 1]
+    return items
