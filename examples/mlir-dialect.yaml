@@ -85,6 +85,7 @@ severity:
 
 rename:
   qualifiers: [pto]
+  contexts: ['{name}\s+%\w']  # before an operand
   own_packages: [mlir]  # mlir.dialects.pto is generated from the ODS definitions
   stems:
     - {shape: 'PTO{stem}ToEmitC'}

@@ -18,6 +18,7 @@ from ptorefactor.base.progress import enable as show_progress
 from ptorefactor.base.wording import plain, suggest
 from ptorefactor.checks.engine import drift, run
 from ptorefactor.checks.engine.drift import Outcome, Scope
+from ptorefactor.inventory.core import Inventory
 from ptorefactor.inventory.project import Project
 from ptorefactor.reports import formats
 from ptorefactor.rules.schema import RuleText
@@ -87,6 +88,13 @@ def _reads(command: Callable[Concatenate[Project, P], T]) -> Callable[Concatenat
     return patiently  # type: ignore[return-value]  # `project` may be given by name too
 
 
+def _for_renaming(project: Project, options: Options | None) -> tuple[Inventory, Options]:
+    """Where no rules describe the repository, every name is a symbol."""
+    tree, options = project.tracked_tree, options or Options()
+    is_symbol = options.symbol or not project.is_described(tree)
+    return project.inventory(tree, any_repository=True), replace(options, symbol=is_symbol)
+
+
 @_reads
 def review(project: Project, scope: Scope | None = None) -> Outcome:
     """What `ptorefactor check` would report, with the number of known findings that it leaves out."""
@@ -103,16 +111,12 @@ def names(project: Project) -> list[str]:
 
 
 @_reads
-def refs(project: Project, name: str, options: Options | None = None) -> "Refs":
+def refs(project: Project, name: str, options: Options | None = None, kept: bool = False) -> "Refs":
+    """With `kept`, also the uses that a rename would leave."""
     from ptorefactor.usages.refs import refs
 
-    options = options or Options()
-    return refs(
-        project.inventory(project.tracked_tree, any_repository=options.symbol),
-        name,
-        options.symbol,
-        options.all_namespaces,
-    )
+    inventory, options = _for_renaming(project, options)
+    return refs(inventory, name, options, kept)
 
 
 @_reads
@@ -142,13 +146,13 @@ def plan_rename(project: Project, pairs: Sequence[tuple[str, str]], options: Opt
     """A verified plan. Nothing is written until `apply`."""
     from ptorefactor.codemods.rename.command import rename
 
-    options = options or Options()
-    return rename(project.inventory(project.tracked_tree, any_repository=options.symbol), pairs, options)
+    inventory, options = _for_renaming(project, options)
+    return rename(inventory, pairs, options)
 
 
 @_reads
 def plan_revert(project: Project, name: str | None = None, options: Options | None = None) -> Plan:
-    from ptorefactor.codemods.rename.command import revert
+    from ptorefactor.codemods.rename.revert import revert
 
     return revert(project.inventory(project.tracked_tree, any_repository=True), name, options or Options())
 

@@ -475,6 +475,9 @@ tests:
 
 rename:
   qualifiers: [pto]
+  contexts:
+    - '(?:\s-t|--test\w*)[ =]'  # the test to run
+    - '{name}\s+%\w'  # assembly, before an operand
   outside: [AscendC, std]
   review: ['{name}Mode']  # public types, which downstream code spells out
   stems:

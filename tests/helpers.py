@@ -18,6 +18,7 @@ from ptorefactor.cli import cli
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests/fixtures"
+EXAMPLES = ROOT / "examples"
 
 MANIFEST = "docs/isa/manifest.yaml"
 NAV = "docs/mkdocs/mkdocs.yml"

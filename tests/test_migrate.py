@@ -11,7 +11,7 @@ void runTAdd(int tadd) { pto::TADD(a); TADD(a); Event<Op::TADD> e; TADDS(a); MY_
 @pytest.fixture
 def consumer(tmp_path):
     script = 'import dsl.pto as pto\npto.tadd(1)\nTEXT = "%0 = pto.tadd %a"\n'
-    return Repo.create(tmp_path / "consumer", {"tadd.cpp": STALE, "a.py": script})
+    return Repo.create(tmp_path / "consumer", {"tadd.cpp": STALE, "mine.hpp": "void TADDS(int);\n", "a.py": script})
 
 
 def test_only_public_spellings_change_and_chains_collapse(repo, consumer):

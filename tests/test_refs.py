@@ -18,7 +18,7 @@ def test_each_occurrence_has_a_role_and_a_surface(sample):
 
 def test_text_groups_by_surface_and_ends_with_the_gaps(sample):
     lines = sample.ok("refs", "TMADD").splitlines()
-    assert lines[lines.index("the Op enum") + 1] == f"  registration {EVENT}:15: TMADD,"
+    assert lines[lines.index("the Op enum") + 1] == f"  registration {EVENT}:15: TMADD,  [capitals]"
     assert lines[-1].startswith("Absent from: ")
     assert "the site's nav" in lines[-1]
 

@@ -24,9 +24,10 @@ def stem(name: str, prefix: str) -> str:
 
 
 @cache
-def finder(name: str) -> re.Pattern[bytes]:
+def finder(name: str, separators: str = SEPARATORS) -> re.Pattern[bytes]:
     """Finds `name` in lower-cased text. Its underscores may be dots or hyphens, or be left out."""
-    return re.compile(rb"[_.-]?".join(re.escape(part.encode()) for part in re.split(r"[_.-]", name.lower()) if part))
+    parts = [re.escape(part) for part in re.split(r"[_.-]", name.lower()) if part]
+    return re.compile(f"[{separators}]?".join(parts).encode())
 
 
 def needle(name: str) -> bytes:
@@ -51,8 +52,14 @@ def ends_word(data: bytes, at: int) -> bool:
     return starts_word(data, at)
 
 
+def is_whole(data: bytes, start: int, end: int) -> bool:
+    """Whether a stretch is one or more whole words."""
+    return starts_word(data, start) and ends_word(data, end)
+
+
 def camel(name: str, prefix: str, vocabulary: Counter[str]) -> str:
     """The CamelCase of a name, cut into words that the repository uses. A part that does not split is one word."""
+    name = re.sub(r"[.-]", "_", name)
     if not name.isupper() and not name.islower():
         return "".join(part[:1].upper() + part[1:] for part in name.split("_"))
     rest = stem(name, prefix)
@@ -79,17 +86,3 @@ def vocabulary(texts: Iterable[bytes]) -> Counter[str]:
     for text in texts:
         found.update(re.findall(rb"[A-Z](?:(?<=[A-Za-z0-9].)[a-z][a-z0-9]*|[a-z][a-z0-9]*(?=[A-Z]))", text))
     return Counter({word.decode(): count for word, count in found.items()})
-
-
-def respell(spelled: str, old: str, new: str, new_camel: str, prefix: str) -> str:
-    """`new` in the style in which `spelled` writes `old`."""
-    if spelled == old and (old.isupper() or old.islower()) and new.isupper() == old.isupper():
-        return new
-    separator = next((char for char in spelled if char in SEPARATORS), "_" if old.isalnum() else "")
-    if spelled.isupper() or spelled.islower():
-        return (new.upper() if spelled.isupper() else new.lower()).replace("_", separator)
-    result = new_camel
-    if prefix and stem(old, prefix) != old and stem(new, prefix) != new and spelled[len(prefix)].islower():
-        cut = len(prefix)  # Tfoo, as against TFoo
-        result = result[:cut] + result[cut : cut + 1].lower() + result[cut + 1 :]
-    return result[0].lower() + result[1:] if spelled[0].islower() else result

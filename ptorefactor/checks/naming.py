@@ -9,10 +9,10 @@ from ptorefactor.base.wording import suggest
 from ptorefactor.checks.engine.registry import check
 from ptorefactor.checks.links import page_batches
 from ptorefactor.inventory import backends, documents
-from ptorefactor.inventory.core import Entry, Inventory, Key, shared
+from ptorefactor.inventory.core import Entry, Inventory, Key
 from ptorefactor.syntax import data
 from ptorefactor.syntax.base import Item, Span
-from ptorefactor.syntax.cpp import lexer, macros
+from ptorefactor.syntax.cpp import lexer
 from ptorefactor.tree.facts import Reader
 
 
@@ -104,21 +104,13 @@ def names_in_code(inventory: Inventory) -> Iterator[Finding]:
     if not headers.called or not inventory.entries(headers.api):
         return
     looks_public = re.compile(headers.called).fullmatch
-    known = inventory.known_names()
-    for source in everything.values():
-        known |= source.declared
+    known = inventory.known_names() | backends.declared_names(everything.values())
     unknown = [
         (path, name) for path, source in outside.items() for name in source.calls.keys() - known if looks_public(name)
     ]
-    defined = {
-        macros.name_of(each.text)
-        for source in everything.values()
-        for each in source.directives
-        if each.kind == "define"
-    }
     for path, name in sorted(unknown):
-        may_exist = name in defined or name.endswith(headers.suffix) or inventory.may_hold(headers.api, name)
-        if not may_exist and not _includes_unseen(inventory, outside[path]):
+        may_exist = name.endswith(headers.suffix) or inventory.may_hold(headers.api, name)
+        if not may_exist and not backends.includes_unseen(inventory, outside[path]):
             message = f"This calls {name}, which nothing declares.{suggest(name, inventory.known_names(), 1, 0.8)}"
             related = [Place(inventory.main_file(headers.api))]
             yield Finding(
@@ -136,19 +128,6 @@ def _calls(inventory: Inventory, path: str, name: str) -> int:
     data = inventory.facts.read(path)
     code = lexer.code_only(data) if path.endswith(lexer.SUFFIXES) else data
     return len(re.findall(rb"\b%b\s*[(<]" % name.encode(), code)) or 1
-
-
-def _includes_unseen(inventory: Inventory, source: lexer.Source) -> bool:
-    """Whether a file includes a local header that is made at build time, and so could declare anything."""
-    local = [
-        backends.written_target(each) for each in source.directives if each.kind == "include" and each.text[:1] == '"'
-    ]
-    return not {target for target in local if "/" not in target} <= _file_names(inventory)
-
-
-@shared
-def _file_names(inventory: Inventory) -> set[str]:
-    return {path.rpartition("/")[2] for path in inventory.snapshot.paths}
 
 
 def _enumerators(inventory: Inventory, uses: dict[str, list[Span]]) -> Iterator[Finding]:

@@ -1,21 +1,26 @@
 """Names that were renamed or removed, and have come back."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from ptorefactor.base import globs
-from ptorefactor.base.edits import Edit
 from ptorefactor.base.findings import Finding, Fix, Place
-from ptorefactor.checks.engine.registry import batches, check
+from ptorefactor.checks.engine.registry import check
 from ptorefactor.inventory import legacy
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.syntax.cpp import lexer
-from ptorefactor.usages import public
+from ptorefactor.usages import holders
+
+if TYPE_CHECKING:
+    from ptorefactor.usages.model import Use
 
 
-@check("name-retired", parts=lambda inventory: batches(public.searched(inventory)) if inventory.ledger.records else [])
-def in_the_ledger(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
-    return _uses(inventory, paths, inventory.ledger.retired())
+@check("name-retired")
+def in_the_ledger(inventory: Inventory) -> Iterator[Finding]:
+    if retired := inventory.ledger.retired():
+        yield from _uses(inventory, holders.searched(inventory), retired)
 
 
 @check("name-retired")
@@ -24,15 +29,23 @@ def in_the_table(inventory: Inventory) -> Iterator[Finding]:
     recorded = inventory.ledger.retired()
     if tabled := {old: new for old, new in legacy.retired(inventory).items() if old not in recorded}:
         yield from _uses(
-            inventory, [path for path in public.searched(inventory) if path.endswith(lexer.SUFFIXES)], tabled
+            inventory, [path for path in holders.searched(inventory) if path.endswith(lexer.SUFFIXES)], tabled
         )
 
 
-def _uses(inventory: Inventory, paths: list[str], retired: dict[str, str]) -> Iterator[Finding]:
-    for path, uses in public.uses(inventory, paths, public.vocabulary(inventory, retired)).items() if retired else ():
-        for old in dict.fromkeys(use.old for use in uses):
-            if not inventory.ledger.leaves(old, path):
-                yield _finding(path, old, retired[old], [use for use in uses if use.old == old])
+def _uses(inventory: Inventory, paths: list[str], successors: dict[str, str]) -> Iterator[Finding]:
+    holding = holders.holders(inventory, paths, successors)
+    if not holding:
+        return
+    from ptorefactor.usages import retired  # most trees never need the engine
+    from ptorefactor.usages.model import Verdict
+
+    for scan in retired.find_all(inventory, inventory, successors, holding):
+        stale = defaultdict(list)
+        for use in scan.uses:
+            if use.verdict is not Verdict.KEEP:
+                stale[use.path].append(use)
+        yield from (_finding(scan.target.old, scan.target.new, uses) for uses in stale.values())
 
 
 @check("name-retired")
@@ -52,19 +65,12 @@ def _fate(new: str) -> str:
     return f"was renamed to {new}" if new else "was removed"
 
 
-def _finding(path: str, old: str, new: str, uses: list[public.Use]) -> Finding:
-    advice = f"Write {new}, or run `ptorefactor migrate`." if new else "Delete this use."
-    edits = [
-        Edit(use.start, use.end, use.replacement.encode()) for use in uses if use.replacement and use.form != "declared"
-    ]
-    related = [Place(path, use.start) for use in uses[1:]]
-    return Finding(
-        "name-retired",
-        Place(path, uses[0].start),
-        old,
-        f"{old} {_fate(new)}. {advice}",
-        old,
-        related,
-        Fix(edits) if edits else None,
-        count=len(uses),
-    )
+def _finding(old: str, new: str, uses: list["Use"]) -> Finding:
+    from ptorefactor.usages.rewrite import changing, edits_of
+
+    first, *others = (Place(use.path, use.start) for use in uses)
+    spelled = "" if uses[0].token == old else f" This has {uses[0].token}."
+    advice = f"Write {uses[0].new_token if uses[0].replacement else new}, or run `ptorefactor migrate`."
+    message = f"{old} {_fate(new)}.{spelled} {advice if new else 'Delete this use.'}"
+    edits = [edit for use in changing(uses) if use.replacement for edit in edits_of(use)]
+    return Finding("name-retired", first, old, message, old, others, Fix(edits) if edits else None, count=len(uses))

@@ -90,13 +90,14 @@ def _fix(project: "Project", scope: "Scope", dry_run: bool, output: str) -> "Out
 @click.command()
 @click.argument("name", shell_complete=base.complete_names)
 @click.option("--symbol", is_flag=True, help="NAME is any identifier or word.")
+@click.option("--kept", is_flag=True, help="Also list the uses that a rename would leave.")
 @base.all_namespaces
 @base.text_or_json
-def refs(name: str, symbol: bool, all_namespaces: bool, output: str) -> None:
+def refs(name: str, symbol: bool, kept: bool, all_namespaces: bool, output: str) -> None:
     """List where NAME is defined, registered and used."""
     from ptorefactor import api
 
-    found = api.refs(base.project(), name, api.Options(symbol=symbol, all_namespaces=all_namespaces))
+    found = api.refs(base.project(), name, api.Options(symbol=symbol, all_namespaces=all_namespaces), kept)
     base.say(api.formats.refs(found, output))
 
 

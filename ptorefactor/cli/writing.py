@@ -49,6 +49,7 @@ def _planned(make: Callable[["Options"], "Plan"], options: "Options", interactiv
 @click.argument("names", nargs=-1, required=True, metavar="OLD NEW [OLD NEW]...", shell_complete=base.complete_names)
 @click.option("--camel", metavar="OLD=Spelling", multiple=True, help="The CamelCase of the new name.")
 @click.option("--symbol", is_flag=True, help="OLD is an identifier that is no instruction.")
+@click.option("--allow-existing", is_flag=True, help="Let a symbol take a name that is already written somewhere.")
 @base.all_namespaces
 @_settling
 @base.dry_run
@@ -57,6 +58,7 @@ def rename(
     names: tuple[str, ...],
     camel: tuple[str, ...],
     symbol: bool,
+    allow_existing: bool,
     all_namespaces: bool,
     include: tuple[str, ...],
     exclude: tuple[str, ...],
@@ -72,7 +74,12 @@ def rename(
     pairs = list(zip(names[::2], names[1::2], strict=True))
     spellings = dict(each.rpartition("=")[::2] for each in camel)
     options = api.Options(
-        camel=spellings, symbol=symbol, all_namespaces=all_namespaces, include=include, exclude=exclude
+        camel=spellings,
+        symbol=symbol,
+        allow_existing=allow_existing,
+        all_namespaces=all_namespaces,
+        include=include,
+        exclude=exclude,
     )
     project = base.project(writes=not dry_run)
     base.finish(project, _planned(partial(api.plan_rename, project, pairs), options, interactive), dry_run, output)

@@ -14,12 +14,12 @@ from ptorefactor.state.ledger import Record
 from ptorefactor.syntax.cpp import lexer, outline
 from ptorefactor.tree.draft import Draft
 from ptorefactor.tree.facts import Reader
-from ptorefactor.usages import follow, matcher, targets, untracked
+from ptorefactor.usages import engine, targets, untracked
 from ptorefactor.usages.corpus import Text
 from ptorefactor.usages.footprint import Footprint
-from ptorefactor.usages.matcher import Choices, Match
-from ptorefactor.usages.occurrences import Target
-from ptorefactor.usages.rewrite import Rewrite
+from ptorefactor.usages.model import Target, Use
+from ptorefactor.usages.rewrite import Rewrite, changing
+from ptorefactor.usages.scan import Scan
 from ptorefactor.write.plan import Plan
 from ptorefactor.write.readable import require_readable
 
@@ -31,23 +31,15 @@ def add(inventory: Inventory, name: str, like: str, camel: str | None = None) ->
     targets.require_valid(inventory, name)
     targets.require_free(inventory, [Target("", name)])
     targets.choose_camel(inventory, [target], {"": camel} if camel else {})
-    corpus = matcher.corpus_of(inventory)
-    (match,) = matcher.match(inventory, corpus, [target], Choices())
-    verify.pasting(match.scanner)
-    footprint = Footprint(inventory, keys, match)
+    scan = engine.find(inventory, target)
+    verify.pasting(scan)
+    corpus, footprint = scan.corpus, Footprint(inventory, keys, scan.uses)
     registrations = footprint.registrations(inventory)
-    _keep_what_is_shared(match, footprint, registrations)
-    _keep_helpers_declared_elsewhere(inventory, match, footprint, keys[0])
-    follow.follow_paths(corpus, match.found, set())
-    rewrite = Rewrite(match.found)
+    rewrite = Rewrite(_renamed_in_copies(inventory, changing(scan.uses), footprint, keys[0]))
     # A path whose name is undecided has no new name to be copied to.
     copies = {old: new for old in sorted(footprint.files) if corpus.has(old) and (new := rewrite.path(old)) != old}
     verify.copies(snapshot, copies)
-    verify.identifiers(
-        snapshot,
-        rewrite,
-        matcher.scan(inventory, corpus, Target(name, mode=target.mode), inventory.known_names()).found,
-    )
+    verify.identifiers(snapshot, rewrite, Scan(inventory, corpus, target.reversed(), inventory.known_names()).uses)
 
     edits = defaultdict(list)
     for entry in registrations:
@@ -82,41 +74,44 @@ def _copy(inventory: Inventory, rewrite: Rewrite, text: Text, name: str) -> byte
         raise Refusal(f"{text.path} cannot be copied: {error}.") from None
 
 
-def _keep_what_is_shared(match: Match, footprint: Footprint, registrations: list[Entry]) -> None:
+def _renamed_in_copies(inventory: Inventory, uses: list[Use], footprint: Footprint, key: Key) -> list[Use]:
     """A copy goes on using the helpers and paths that are not copied with it."""
-    changing = [use for use in match.found if use.verdict == "change"]
-    copied = {use for use in changing if use.text.kind != "name" and footprint.covers(registrations, use)}
-    in_headers = [use for use in changing if use.text.path.endswith((".h", ".hpp")) and use.text.is_code(use.start)]
-    starts = {(each.path, each.start) for each in registrations}
-    defined = {
-        use.token for use in in_headers if use.text.path in footprint.files or (use.text.path, use.start) in starts
-    }
-    shared = {use.token for use in in_headers if use not in copied and not use.is_bare} - defined
-    units = {each.path for each in footprint.units}
-    for use in changing:
-        is_copied = not units.isdisjoint(lineage(use.text.path)) if use.text.kind == "name" else use in copied
-        if not is_copied or (use.token in shared and use.text.kind != "name"):
-            use.settle("keep")
+    registrations, units = footprint.registrations(inventory), {unit.path for unit in footprint.units}
+    paths = {use for use in uses if use.is_name and not units.isdisjoint(lineage(use.path))}
+    copied = {use for use in uses if not use.is_name and footprint.covers(registrations, use)}
+    shared = _shared_helpers(uses, copied, footprint, registrations)
+    own, elsewhere = _declared(inventory, footprint, key)
+
+    def is_renamed(use: Use) -> bool:
+        if use.leaders and use.leaders[0].is_name and len({leader in paths for leader in use.leaders}) == 1:
+            return use.leaders[0] in paths
+        is_copied_helper = use.token in own and use.path in footprint.files
+        return use.token not in shared and (use.token not in elsewhere or is_copied_helper or not use.is_code)
+
+    return [*paths, *filter(is_renamed, copied)]
 
 
-def _keep_helpers_declared_elsewhere(inventory: Inventory, match: Match, footprint: Footprint, key: Key) -> None:
-    """A helper gets a new name only where its declaration is copied too."""
-    headers = inventory.rules.headers
-    if not headers:
-        return
-    paths = [
-        path for path in globs.select(sorted(footprint.changing), headers.library) if path.endswith(lexer.SUFFIXES)
-    ]
-    reader = Reader(outline.declarations, list[outline.Declaration], headers.attributes)
+def _shared_helpers(uses: list[Use], copied: set[Use], footprint: Footprint, registrations: list[Entry]) -> set[str]:
+    """The identifiers that other headers use, and that nothing copied introduces."""
+    in_headers = [use for use in uses if use.path.endswith(lexer.HEADERS) and use.is_code]
+    starts = {(entry.path, entry.start) for entry in registrations}
+    defined = {use.token for use in in_headers if use.path in footprint.files or (use.path, use.start) in starts}
+    return {use.token for use in in_headers if use not in copied and not use.is_bare} - defined
+
+
+def _declared(inventory: Inventory, footprint: Footprint, key: Key) -> tuple[set[str], set[str]]:
+    """The helpers that the copied headers declare, and those that other headers do."""
     own: set[str] = set()
     others: set[str] = set()
-    for path, found in inventory.facts.many(reader, paths).items():
-        (own if path in footprint.files else others).update(each.name for each in found)
-    others -= {inventory.name(key), inventory.name(key) + headers.suffix}
-    for use in match.found:
-        is_copied = use.token in own and use.text.path in footprint.files
-        if use.token in others and not is_copied and use.text.is_code(use.start):
-            use.settle("keep")
+    if headers := inventory.rules.headers:
+        paths = [
+            path for path in globs.select(sorted(footprint.changing), headers.library) if path.endswith(lexer.SUFFIXES)
+        ]
+        reader = Reader(outline.declarations, list[outline.Declaration], headers.attributes)
+        for path, found in inventory.facts.many(reader, paths).items():
+            (own if path in footprint.files else others).update(declaration.name for declaration in found)
+        others -= {inventory.name(key), inventory.name(key) + headers.suffix}
+    return own, others
 
 
 def _anchor(inventory: Inventory, entry: Entry) -> entries.Unit:

@@ -10,21 +10,19 @@ from ptorefactor.codemods import entries
 from ptorefactor.inventory.core import Entry, Inventory
 from ptorefactor.state.ledger import Record
 from ptorefactor.syntax import shell
+from ptorefactor.syntax.cpp import lexer
 from ptorefactor.tree.draft import Draft
 from ptorefactor.tree.snapshot import Snapshot, of_commit
-from ptorefactor.usages import matcher, targets, untracked
+from ptorefactor.usages import engine, targets, untracked
 from ptorefactor.usages.footprint import Footprint
-from ptorefactor.usages.matcher import Choices
-from ptorefactor.usages.occurrences import Occurrence, Target
+from ptorefactor.usages.model import Fit, Target, Use
 from ptorefactor.write.plan import Plan
 
 
 def remove(inventory: Inventory, name: str, all_namespaces: bool = False) -> Plan:
     snapshot, keys = inventory.snapshot, targets.lookup(inventory, name, all_namespaces)
     target = targets.find(inventory, name, False, all_namespaces)
-    corpus = matcher.corpus_of(inventory)
-    (match,) = matcher.match(inventory, corpus, [target], Choices())
-    footprint = Footprint(inventory, keys, match)
+    footprint = Footprint(inventory, keys, engine.find(inventory, target).uses)
     uses = [use for found in footprint.changing.values() for use in found]
     doomed = _without_shared_stems(footprint, footprint.registrations(inventory), uses)
     remaining = [use for use in uses if not footprint.covers(doomed, use)]
@@ -45,15 +43,8 @@ def remove(inventory: Inventory, name: str, all_namespaces: bool = False) -> Pla
     for path in {entry.path for entry in doomed if inventory.rules.surfaces[entry.surface].read == "runs"}:
         contents[path] = shell.without_empty_branches(contents[path] or b"")
     contents |= dict.fromkeys(footprint.files)
-    for use in match.found:
-        use.settle(
-            *(
-                ("undecided", "it still mentions the instruction")
-                if use in remaining and use.shape != "stem"
-                else ("keep", "")
-            )
-        )
-    left = sorted({use.text.path for use in remaining})
+    mentions = engine.listed((use for use in remaining if use.fit is not Fit.STEM), "it still mentions the instruction")
+    left = sorted({use.path for use in remaining})
     record = Record(inventory.ledger.next_step, target.old, namespace=target.namespace or "", left=left)
     contents |= inventory.ledger.adding([record])
     draft = Draft(snapshot, contents)
@@ -62,7 +53,7 @@ def remove(inventory: Inventory, name: str, all_namespaces: bool = False) -> Pla
     return Plan(
         f"remove {name}",
         draft.changes(),
-        matcher.undecided([match], corpus),
+        mentions,
         notes=list(_shifts(inventory, doomed)),
         untracked=untracked.holding(snapshot, [target.old]),
     )
@@ -88,38 +79,37 @@ def _is_in(commit: Snapshot, entry: Entry, data: bytes) -> bool:
     return commit.is_file(entry.path) and text in commit.read(entry.path).replace(b"\r", b"")
 
 
-def _without_shared_stems(footprint: Footprint, registrations: list[Entry], uses: list[Occurrence]) -> list[Entry]:
+def _without_shared_stems(footprint: Footprint, registrations: list[Entry], uses: list[Use]) -> list[Entry]:
     """An enumerator that is only named after the instruction stays while others use it."""
     needed = {
-        use.token
-        for use in uses
-        if use.shape == "stem" and use.text.is_code(use.start) and not footprint.covers(registrations, use)
+        use.token for use in uses if use.fit is Fit.STEM and use.is_code and not footprint.covers(registrations, use)
     }
     return [entry for entry in registrations if entry.item.text not in needed]
 
 
 def _callers(
-    inventory: Inventory, target: Target, footprint: Footprint, uses: list[Occurrence], remaining: list[Occurrence]
+    inventory: Inventory, target: Target, footprint: Footprint, uses: list[Use], remaining: list[Use]
 ) -> list[str]:
-    """Code that names the instruction, something that its headers define, or one of its files."""
+    """Code, in any language, that has the instruction, something that its files define, or one of those files."""
     staying = set(remaining)
-    leaving = [
-        use
-        for use in uses
-        if use not in staying and use.text.path.endswith((".h", ".hpp")) and use.text.is_code(use.start)
-    ]
-    defined = {target.old} | {use.token for use in leaving if use.shape != "stem" or use.text.path in footprint.files}
-    files = {path.rpartition("/")[2] for path in footprint.files}
+    leaving = [use for use in uses if use not in staying and use.is_code and _is_importable(use.path)]
+    defined = {target.old} | {use.token for use in leaving if use.fit is not Fit.STEM or use.path in footprint.files}
+    registered = {entry.item.text for entry in footprint.entries if entry.name == target.old}
 
-    def calls(use: Occurrence) -> bool:
-        if use.text.language != "cpp":
-            return False
-        if b"include" in use.before():
-            return use.token + use.after().partition(b'"')[0].partition(b">")[0].decode(errors="replace") in files
-        return use.token in defined and use.text.is_code(use.start)
+    def calls(use: Use) -> bool:
+        if use.text.language == "cpp" and b"include" in use.before() and use.leaders:
+            return any(leader.path in footprint.files for leader in use.leaders)
+        if use.text.language in ("cpp", "python"):
+            return use.is_code and use.token in defined | registered
+        is_the_name = use.is_bare and use.fit is Fit.WORDS
+        return use.text.language == "other" and is_the_name and not use.is_prose and not use.leaders
 
-    first = {use.text.path: use for use in reversed(remaining) if calls(use)}
+    first = {use.path: use for use in reversed(remaining) if calls(use)}
     return [f"{inventory.snapshot.where(path, use.start)}: {use.token}" for path, use in sorted(first.items())]
+
+
+def _is_importable(path: str) -> bool:
+    return path.endswith((*lexer.HEADERS, ".py"))
 
 
 def _shifts(inventory: Inventory, doomed: list[Entry]) -> Iterator[str]:

@@ -11,29 +11,30 @@ from ptorefactor.inventory.core import Inventory
 from ptorefactor.tree.draft import Draft
 from ptorefactor.tree.snapshot import SUBMODULE, Snapshot
 from ptorefactor.usages.corpus import Corpus
-from ptorefactor.usages.occurrences import Occurrence, Scanner, Target
+from ptorefactor.usages.model import Fit, Ground, Target, Use, Verdict
 from ptorefactor.usages.rewrite import Rewrite
+from ptorefactor.usages.scan import Scan
 
 
-def _refuse(title: str, problems: Iterator[str]) -> None:
+def _refuse(title: str, problems: Iterator[str], advice: str = "") -> None:
     if found := list(dict.fromkeys(problems)):
-        raise Refusal(listing(title, found, 8))
+        raise Refusal(f"{listing(title, found, 8)}\n{advice}".strip())
 
 
-def _is_identifier(use: Occurrence) -> bool:
+def _is_identifier(use: Use) -> bool:
     if use.text.language in ("cpp", "python"):
-        return use.text.is_code(use.start) and use.shape != "pasted"
-    return use.text.language in ("cmake", "other") and use.token.isidentifier()
+        return use.is_code and use.fit is not Fit.PASTED
+    return use.text.language in ("cmake", "data", "other") and use.token.isidentifier() and use.ground is Ground.LIVE
 
 
-def _kind(use: Occurrence) -> str:
+def _kind(use: Use) -> str:
     """Identifiers can collide only within one language."""
-    return posixpath.splitext(use.text.path)[1] if use.text.language == "other" else use.text.language
+    return posixpath.splitext(use.path)[1] if use.text.language in ("data", "other") else use.text.language
 
 
-def identifiers(snapshot: Snapshot, rewrite: Rewrite, taken: list[Occurrence]) -> None:
+def identifiers(snapshot: Snapshot, rewrite: Rewrite, taken: list[Use], advice: str = "") -> None:
     """`taken` holds the new names' occurrences in today's tree."""
-    made: defaultdict[str, list[Occurrence]] = defaultdict(list)
+    made: defaultdict[str, list[Use]] = defaultdict(list)
     for use, token in rewrite.tokens():
         made[token].append(use)
     leaving = {(use.text, use.token_start) for uses in made.values() for use in uses}
@@ -42,24 +43,24 @@ def identifiers(snapshot: Snapshot, rewrite: Rewrite, taken: list[Occurrence]) -
         staying = (each for each in taken if each.token in made and (each.text, each.token_start) not in leaving)
         for (token, kind), use in {(each.token, _kind(each)): each for each in staying if _is_identifier(each)}.items():
             if source := next((each for each in made[token] if _kind(each) == kind and _is_identifier(each)), None):
-                place = snapshot.where(use.text.path, use.start)
+                place = snapshot.where(use.path, use.start)
                 yield f"{source.token} would become {token}, which {place} already has"
 
-    _refuse("the new name collides with an identifier:", collisions())
+    _refuse("the new name collides with an identifier:", collisions(), advice)
     _refuse(
         "two identifiers would become one:",
         (each for token, uses in made.items() for each in _merges(snapshot, token, uses)),
     )
 
 
-def _merges(snapshot: Snapshot, token: str, uses: list[Occurrence]) -> Iterator[str]:
+def _merges(snapshot: Snapshot, token: str, uses: list[Use]) -> Iterator[str]:
     """Spellings in different folders are in different builds, and may merge; the ledger tells them apart again."""
-    first: dict[tuple[str, str], Occurrence] = {}
+    first: dict[tuple[str, str], Use] = {}
     for use in filter(_is_identifier, uses) if len({each.token for each in uses}) > 1 else ():
-        scope = posixpath.dirname(use.text.path) if use.text.language == "cpp" else use.text.path
+        scope = posixpath.dirname(use.path) if use.text.language == "cpp" else use.path
         other = first.setdefault((scope, use.text.language), use)
         if other.token != use.token and use.text.language in ("cpp", "python"):
-            places = [f"{each.token} ({snapshot.where(each.text.path, each.start)})" for each in (other, use)]
+            places = [f"{each.token} ({snapshot.where(each.path, each.start)})" for each in (other, use)]
             yield (
                 f"{' and '.join(places)} would both be {token}. "
                 f"Give one another spelling with --camel {use.spelled}=..."
@@ -67,22 +68,19 @@ def _merges(snapshot: Snapshot, token: str, uses: list[Occurrence]) -> Iterator[
             return
 
 
-def paths(snapshot: Snapshot, moves: dict[str, str]) -> None:
+def paths(snapshot: Snapshot, moves: dict[str, str], folders: dict[str, str]) -> None:
+    """No two paths may end up the same, even on a disk that ignores letter case."""
+
+    moved = folders | moves
+
     def problems() -> Iterator[str]:
-        final = {path.lower(): path for path in snapshot.modes if path not in moves}
-        folders = {folder.lower(): folder for folder in Snapshot(dict.fromkeys(final.values(), ""), {}, None).folders}
-        for old, new in moves.items():
+        final = {path.lower(): path for path in (*snapshot.modes, *snapshot.folders) if path not in moved}
+        for old, new in moved.items():
             other = final.setdefault(new.lower(), old)
-            if snapshot.modes[old] == SUBMODULE:
+            if snapshot.modes.get(old) == SUBMODULE:
                 yield f"{old} is a submodule, in a folder that would move"
-            elif other != old or new.lower() in folders:
-                yield f"{old} would become {new}, which collides with {folders.get(new.lower(), other)}"
-            while (old := posixpath.dirname(old)) != (new := posixpath.dirname(new)):
-                other = (
-                    folders.setdefault(new.lower(), old) if posixpath.basename(old) != posixpath.basename(new) else old
-                )
-                if other != old or new.lower() in final:
-                    yield f"{old}/ would become {new}/, which collides with {final.get(new.lower(), other)}"
+            elif other != old:
+                yield f"{old} would become {new}, which collides with {other}"
 
     _refuse("the new name collides with a path:", problems())
 
@@ -105,14 +103,22 @@ def readable(inventory: Inventory, corpus: Corpus, target: Target) -> None:
     _refuse(f"these files register {target.old}, but are UTF-16. Save them as UTF-8:", found)
 
 
-def pasting(scanner: Scanner) -> None:
-    target, prefix = scanner.target, scanner.rules.names.prefix
-    if scanner.pasting_macros and names.stem(target.new, prefix) in (target.new, ""):
+def pasting(scan: Scan) -> None:
+    target, prefix = scan.target, scan.inventory.rules.names.prefix
+    if scan.stems.macros and names.stem(target.new, prefix) in (target.new, ""):
         raise Refusal(
-            f"{', '.join(sorted(scanner.pasting_macros))} builds {target.old} by pasting {prefix} before its "
+            f"{', '.join(sorted(scan.stems.macros))} builds {target.old} by pasting {prefix} before its "
             f"argument, so it cannot build {target.new}. "
             f"Choose a name that starts with {prefix}, or write that use of the macro out by hand first."
         )
+
+
+def pointers(scan: Scan) -> None:
+    for use in scan.uses:
+        moves = use.leaders and all(leader.is_name and leader.verdict is Verdict.CHANGE for leader in use.leaders)
+        if moves and use.chosen is Verdict.KEEP and not use.is_name:
+            place = scan.inventory.snapshot.where(use.path, use.start)
+            raise Refusal(f"{place} is excluded, and would still point at {use.leaders[0].path}, which moves.")
 
 
 def surfaces(

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ptorefactor.base import globs
 from ptorefactor.base.errors import Unreadable
@@ -273,4 +273,24 @@ def implemented(inventory: Inventory, backend: str) -> dict[Key, Place]:
                 places = [place for place in places if inventory.namespace_of(place.path) == key[0]]
             if places:
                 found[key] = places[0]
+    return found
+
+
+def includes_unseen(inventory: Inventory, source: lexer.Source) -> bool:
+    """Whether a file includes a local header that is made at build time, and so could declare anything."""
+    local = [written_target(each) for each in source.directives if each.kind == "include" and each.text[:1] == '"']
+    return not {target for target in local if "/" not in target} <= _file_names(inventory)
+
+
+@shared
+def _file_names(inventory: Inventory) -> set[str]:
+    return {path.rpartition("/")[2] for path in inventory.snapshot.paths}
+
+
+def declared_names(sources: Iterable[lexer.Source]) -> set[str]:
+    """The upper-case functions, and the macros, that some files introduce."""
+    found = set()
+    for source in sources:
+        found |= source.declared
+        found.update(macros.name_of(directive.text) for directive in source.directives if directive.kind == "define")
     return found

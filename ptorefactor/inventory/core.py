@@ -116,6 +116,11 @@ class Inventory:
         surfaces = [name for name, spec in self.rules.surfaces.items() if spec.read != "path" and not spec.optional]
         return [entry for surface in surfaces for entry in self.entries_in(surface, self.among(surface, [path]))]
 
+    @shared
+    def entry_starts(self, path: str, folded: str) -> set[int]:
+        """Where one name's entries start in a file."""
+        return {entry.start for entry in self.entries_of(path) if names.fold(entry.name) == folded}
+
     def _entry(self, surface: str, spec: Surface, path: str, item: Item, match: re.Match[str] | None) -> Entry:
         name, start = item.text, item.start
         if match:

@@ -28,21 +28,21 @@ def _name(cell: Span) -> Span | None:
     return word and Span(word[1], cell.start + word.start(1))
 
 
-def _says(text: bytes, phrases: list[str]) -> bool:
+def says(text: bytes, phrases: list[str]) -> bool:
     lower = text.lower()
     return any(phrase.lower().encode() in lower for phrase in phrases)
 
 
 def _rows(data: bytes, headers: list[str]) -> Iterator[Mention]:
-    for cells, titles, unit in markdown.rows(data) if _says(data, headers) else ():
-        is_legacy = len(titles) > 1 and _says(titles[0].encode(), headers)
+    for cells, titles, unit in markdown.rows(data) if says(data, headers) else ():
+        is_legacy = len(titles) > 1 and says(titles[0].encode(), headers)
         if is_legacy and (old := _name(cells[0])) and (new := _name(cells[1])):
             yield Mention(old, new, unit, cells)
 
 
 def _clauses(data: bytes, sentences: list[str], clause: str) -> Iterator[Mention]:
-    for match in re.finditer(clause.encode(), data) if clause and _says(data, sentences) else ():
-        if _says(data[line_span(data, match.start())[0] : match.start()], sentences):
+    for match in re.finditer(clause.encode(), data) if clause and says(data, sentences) else ():
+        if says(data[line_span(data, match.start())[0] : match.start()], sentences):
             old, new = (Span(decode(match[group]), match.start(group)) for group in (1, 2))
             yield Mention(old, new, match.span(), [])
 

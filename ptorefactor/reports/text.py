@@ -91,10 +91,11 @@ def refs(found: "Refs") -> Iterator[str]:
         group = [each for each in found.refs if each.surface == surface]
         if group:
             yield style(plain(title), bold=True)
-        for each in {(each.path, each.kind, each.line, each.role): each for each in group}.values():
+        for each in {(each.path, each.kind, each.line, each.role, each.rule): each for each in group}.values():
             place = f"{each.path}:{each.line}" if each.kind == "content" else f"{each.path} ({each.kind})"
-            role = "undecided" if each.undecided else each.role
-            yield f"  {style(f'{role:<12}', fg='cyan')} {plain(place)}: {plain(each.text[:160])}"
+            role = {"ask": "undecided", "keep": "kept"}.get(each.verdict, each.role)
+            rule = style(f"[{each.rule}]", dim=True)
+            yield f"  {style(f'{role:<12}', fg='cyan')} {plain(place)}: {plain(each.text[:160])}  {rule}"
     yield (
         f"{count(len(found.refs), 'occurrence')} of {plain(found.name)} in "
         f"{count(len({each.path for each in found.refs}), 'path')}."

@@ -170,7 +170,7 @@ class Rename(Section):
     exclude: list[str] = []
     stems: list[Stem] = []
     review: list[str] = []
-    outside: list[str] = []
+    outside: list[str] = field(default_factory=lambda: ["std"])
     own_packages: list[str] = []
     qualifiers: list[str] = []
     contexts: list[Regex] = []

@@ -6,34 +6,35 @@ from functools import cached_property
 
 from ptorefactor.base import globs
 from ptorefactor.base.errors import Refusal
-from ptorefactor.base.paths import STATE
+from ptorefactor.base.paths import STATE, lineage
 from ptorefactor.syntax.cpp import lexer
 from ptorefactor.syntax.python import literals
-from ptorefactor.tree.snapshot import LARGEST_FILE, SUBMODULE, SYMLINK, Snapshot, is_too_large
+from ptorefactor.tree.snapshot import LARGEST_FILE, SUBMODULE, SYMLINK, UTF16_MARKS, Snapshot, is_too_large
 
 _LANGUAGES = {
     **dict.fromkeys(lexer.SUFFIXES, "cpp"),
     **dict.fromkeys((".py", ".pyi"), "python"),
-    **dict.fromkeys((".md", ".markdown", ".rst", ".txt"), "prose"),
+    **dict.fromkeys((".md", ".markdown", ".rst", ".adoc", ".txt"), "prose"),
+    **dict.fromkeys((".json", ".yaml", ".yml", ".csv", ".ipynb"), "data"),
     ".cmake": "cmake",
     ".svg": "svg",
 }
 
 
+def language_of(path: str) -> str:
+    return "cmake" if path.endswith("CMakeLists.txt") else _LANGUAGES.get(os.path.splitext(path)[1], "other")
+
+
 class Text:
-    def __init__(self, path: str, kind: str, data: bytes, lower: bytes) -> None:
+    def __init__(self, path: str, kind: str, data: bytes) -> None:
         self.path = path
         self.kind = kind  # content, link or name
         self.data = data
-        self.lower = lower
+        self.language = language_of(path) if kind == "content" else "path"
 
     @cached_property
-    def language(self) -> str:
-        if self.kind != "content":
-            return "path"
-        return (
-            "cmake" if self.path.endswith("CMakeLists.txt") else _LANGUAGES.get(os.path.splitext(self.path)[1], "other")
-        )
+    def lower(self) -> bytes:
+        return self.data.lower()
 
     @cached_property
     def code(self) -> bytes:
@@ -47,65 +48,87 @@ class Text:
 
 
 class Corpus:
-    def __init__(self, snapshot: Snapshot, exclude: list[str], only: list[str] | None = None) -> None:
+    """All names of a tree, and the contents of all its files or `only` some.
+
+    It holds on to those alone in which a search succeeds.
+    """
+
+    def __init__(self, snapshot: Snapshot, exclude: list[str], only: Iterable[str] | None = None) -> None:
         self.snapshot = snapshot
-        skipped = globs.pattern([f"{STATE}/**", *exclude]).fullmatch
-        paths = [path for path in only or snapshot.paths if snapshot.modes[path] != SUBMODULE and not skipped(path)]
-        self._contents = snapshot.read_many(paths)
-        self._lower = {path: data.lower() for path, data in self._contents.items()}
-        self._names = {path: os.fsencode(path.rpartition("/")[2]) for path in _with_folders(paths)}
+        self.is_excluded = globs.pattern(exclude).fullmatch
+        modes = snapshot.modes
+        self._named = [path for path in snapshot.paths if modes[path] != SUBMODULE and not path.startswith(f"{STATE}/")]
+        self._paths = dict.fromkeys(
+            path for path in (self._named if only is None else only) if not self.is_excluded(path)
+        )
         self._texts: dict[tuple[str, str], Text] = {}
         self._found: dict[bytes, list[Text]] = {}
+        self._utf16: set[str] = set()
+        self._oversized: set[str] = set()
 
     def _text(self, path: str, kind: str, data: bytes) -> Text:
         if (path, kind) not in self._texts:
-            self._texts[path, kind] = Text(path, kind, data, data.lower() if kind == "name" else self._lower[path])
+            self._texts[path, kind] = Text(path, kind, data)
         return self._texts[path, kind]
 
     def has(self, path: str) -> bool:
-        return path in self._contents
+        return path in self._paths
 
-    def content(self, path: str) -> Text:
-        return self._text(path, "link" if self.snapshot.modes[path] == SYMLINK else "content", self._contents[path])
+    def content(self, path: str, data: bytes | None = None) -> Text:
+        kind = "link" if self.snapshot.modes[path] == SYMLINK else "content"
+        return self._text(path, kind, self.snapshot.read(path) if data is None else data)
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        """Each file's and folder's own name, in lower case."""
+        folders = {folder for parent in {path.rpartition("/")[0] for path in self._named} for folder in lineage(parent)}
+        return {path: path.rpartition("/")[2].lower() for path in (*self._named, *sorted(folders))}
 
     def holding(self, needle: bytes) -> list[Text]:
         """The texts that hold a lower-case needle in any case. Binary files hold nothing."""
-        if needle not in self._found:
-            # Whatever holds this needle holds each part of it.
-            narrower = [texts for part, texts in self._found.items() if part in needle]
-            if narrower:
-                return [text for text in min(narrower, key=len) if needle in text.lower]
-            paths = [path for path, lower in self._lower.items() if needle in lower]
-            found = [self.content(path) for path in paths if b"\0" not in self._contents[path]]
-            names = [self._text(path, "name", name) for path, name in self._names.items() if needle in name.lower()]
-            self._found[needle] = found + names
+        self.expect([needle])
         return self._found[needle]
 
     def expect(self, needles: Iterable[bytes]) -> None:
-        """Search for short needles first, since each narrows the search for those that hold it."""
-        for needle in sorted(needles, key=len):
-            self.holding(needle)
+        """Search for several needles in one pass over the files."""
+        wanted = sorted(set(needles) - self._found.keys(), key=len)
+        # Whatever holds a needle holds each part of it, so only the shortest need the pass.
+        roots = [each for each in wanted if not any(part in each for part in (*self._found, *wanted) if part != each)]
+        if roots:
+            self._search(roots)
+        for needle in (each for each in wanted if each not in roots):
+            narrowest = min((texts for part, texts in self._found.items() if part in needle), key=len)
+            self._found[needle] = [text for text in narrowest if needle in text.lower]
 
-    def among(self, paths: list[str], phrases: list[str]) -> list[str]:
-        """Those of `paths` that hold one of the phrases, in any case."""
-        needles = [phrase.lower().encode() for phrase in phrases]
-        return [path for path in paths if any(needle in self._lower.get(path, b"") for needle in needles)]
+    def _search(self, needles: list[bytes]) -> None:
+        for needle in needles:
+            word = needle.decode()
+            named = [path for path, name in self._names.items() if word in name]
+            self._found[needle] = [self._text(path, "name", os.fsencode(path.rpartition("/")[2])) for path in named]
+        for path, data in self.snapshot.stream(self._paths):
+            if data.startswith(UTF16_MARKS):
+                self._utf16.add(path)
+            elif is_too_large(data) and b"\0" not in data:
+                self._oversized.add(path)
+            lower = data.lower()
+            for needle in needles:
+                if needle in lower and b"\0" not in data:
+                    text = self.content(path, data)
+                    text.lower = lower
+                    self._found[needle].append(text)
 
     def figures(self) -> list[Text]:
-        return [self.content(path) for path in self._contents if path.endswith(".svg")]
-
-    @cached_property
-    def _utf16(self) -> list[str]:
-        return [path for path, data in self._contents.items() if data[:2] in (b"\xff\xfe", b"\xfe\xff")]
+        paths = [path for path in self._paths if path.endswith(".svg")]
+        return [self.content(path, data) for path, data in self.snapshot.stream(paths)]
 
     def in_utf16(self, needle: bytes) -> list[str]:
         wide = b"\0".join(bytes([byte]) for byte in needle)
-        return [path for path in self._utf16 if wide in self._lower[path]]
+        return [path for path in sorted(self._utf16) if wide in self.snapshot.read(path).lower()]
 
     def refuse_oversized(self, needle: bytes) -> None:
         """A file past the size limit is not read whole, so it must not hold the name."""
-        for path, data in self._contents.items():
-            if is_too_large(data) and b"\0" not in data and self._holds_anywhere(path, needle):
+        for path in sorted(self._oversized):
+            if self._holds_anywhere(path, needle):
                 raise Refusal(
                     f"{path} holds {needle.decode()}, but is larger than the limit of {LARGEST_FILE >> 20} MiB. "
                     "Edit it by hand, or list it under `rename: exclude` in the rules."
@@ -118,12 +141,3 @@ class Corpus:
                 return True
             overlap = chunk[-len(needle) :]
         return False
-
-
-def _with_folders(paths: list[str]) -> dict[str, None]:
-    found: dict[str, None] = {}
-    for path in paths:
-        while path and path not in found:
-            found[path] = None
-            path = path.rpartition("/")[0]
-    return found

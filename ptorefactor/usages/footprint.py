@@ -3,17 +3,18 @@
 from collections import defaultdict
 
 from ptorefactor.inventory.core import Entry, Inventory, Key
-from ptorefactor.usages.matcher import Match
-from ptorefactor.usages.occurrences import Occurrence
+from ptorefactor.usages.model import Use
+from ptorefactor.usages.rewrite import changing
 
 
 class Footprint:
-    def __init__(self, inventory: Inventory, keys: list[Key], match: Match) -> None:
+    def __init__(self, inventory: Inventory, keys: list[Key], uses: list[Use]) -> None:
         snapshot, surfaces = inventory.snapshot, inventory.rules.surfaces
-        self.changing: defaultdict[str, list[Occurrence]] = defaultdict(list)
-        for use in match.found:
-            if use.verdict == "change" and use.text.kind != "name":
-                self.changing[use.text.path].append(use)
+        self.changing: defaultdict[str, list[Use]] = defaultdict(list)
+        for use in changing(uses):
+            if not use.is_name:
+                self.changing[use.path].append(use)
+        self._starts = {(use.path, use.start) for uses in self.changing.values() for use in uses}
         self.units = [
             entry
             for name, spec in surfaces.items()
@@ -31,7 +32,7 @@ class Footprint:
         ]
 
     def _belongs(self, inventory: Inventory, keys: list[Key], entry: Entry) -> bool:
-        if not any(entry.start <= use.start < entry.start + len(entry.name) for use in self.changing[entry.path]):
+        if not any((entry.path, entry.start + offset) in self._starts for offset in range(len(entry.name))):
             return False
         # An enumerator may be the name with a suffix.
         is_variant = inventory.rules.surfaces[entry.surface].exact and entry.name.upper().startswith(
@@ -50,7 +51,7 @@ class Footprint:
         ]
         return list({(each.path, each.item.unit): each for each in reversed(shared)}.values())[::-1]
 
-    def covers(self, entries: list[Entry], use: Occurrence) -> bool:
+    def covers(self, entries: list[Entry], use: Use) -> bool:
         if use.text.path in self.files:
             return True
         return any(

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from ptorefactor.base import names
 from ptorefactor.usages.corpus import Corpus, Text
-from ptorefactor.usages.occurrences import Occurrence, Scanner, Target, at
+from ptorefactor.usages.model import Fit, Mode, Target, Use
+from ptorefactor.usages.scan import Scan
+from ptorefactor.usages.tokens import use_at
 
 _SHORTEST = 8  # shorter names are one letter away from each other
 
@@ -13,25 +15,29 @@ _SHORTEST = 8  # shorter names are one letter away from each other
 def halves(target: Target) -> list[bytes]:
     """One slip leaves one half of the name whole, and that half is quick to search for."""
     name = target.old.lower().encode()
-    return [name[: len(name) // 2], name[len(name) // 2 :]] if len(name) >= _SHORTEST and target.mode == "name" else []
+    may_slip = len(name) >= _SHORTEST and target.mode is Mode.NAME
+    return [name[: len(name) // 2], name[len(name) // 2 :]] if may_slip else []
 
 
-def find(scanner: Scanner) -> list[Occurrence]:
-    if not (parts := halves(scanner.target)):
+def find(scan: Scan) -> list[Use]:
+    if not (parts := halves(scan.target)):
         return []
+    taken = {(use.text, use.start) for use in scan.uses if use.fit is not Fit.INSIDE}
+    near = [
+        use_at(text, start, end, Fit.MISSPELT)
+        for text, start, end in dict.fromkeys(_near(scan.corpus, *parts))
+        if names.is_whole(text.data, start, end) and (text, start) not in taken
+    ]
+    meant = {names.fold(use.spelled) for use in near if _is_another_word(use.spelled, scan.target.old)}
     found = [
-        at(text, start, end, "misspelt")
-        for text, start, end in dict.fromkeys(_near(scanner.corpus, *parts))
-        if names.starts_word(text.data, start) and names.ends_word(text.data, end)
+        use
+        for use in near
+        if (word := names.fold(use.spelled)) not in meant
+        and scan.name not in word
+        and not any(known.startswith(word) for known in scan.known)
     ]
-    meant = {names.fold(each.spelled) for each in found if _is_another_word(each.spelled, scanner.target.old)}
-    return [
-        each
-        for each in found
-        if (word := names.fold(each.spelled)) not in meant
-        and scanner.name not in word
-        and not any(known.startswith(word) for known in scanner.known)
-    ]
+    scan.mark_grounds(found)
+    return found
 
 
 def _near(corpus: Corpus, head: bytes, tail: bytes) -> Iterator[tuple[Text, int, int]]:

@@ -1,46 +1,66 @@
 """Two instructions of one name, in different namespaces: which is meant where."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from functools import cached_property
 
 from ptorefactor.base import names
-from ptorefactor.inventory.core import Inventory
-from ptorefactor.syntax.base import decode, line_at, line_span
+from ptorefactor.syntax.base import decode, line_span
 from ptorefactor.usages.corpus import Text
-from ptorefactor.usages.occurrences import Occurrence, Target
+from ptorefactor.usages.model import Use
+from ptorefactor.usages.scan import Scan
+from ptorefactor.usages.scopes import scope_of
+
+_OPENED = re.compile(rb"using\s+namespace\s+([\w:]+)")
 
 
-def keep_namesakes(inventory: Inventory, target: Target, found: list[Occurrence]) -> None:
-    texts: defaultdict[Text, list[Occurrence]] = defaultdict(list)
-    for each in found:
-        if each.verdict != "keep":
-            texts[each.text].append(each)
-    for text, uses in texts.items():
-        meant = {each: _namespace(inventory, each) for each in uses}
-        default = inventory.rules.names.namespace
-        opened = re.findall(rb"using\s+namespace\s+([\w:]+)", text.code)
-        is_mixed = set(meant.values()) - {None, default} or any(
-            inventory.namespace_of(decode(each)) != default for each in opened
-        )
-        for each, namespace in meant.items():
-            if namespace is None and is_mixed:
-                each.settle("undecided", "this file speaks of both instructions of that name")
-            elif (namespace or default) != target.namespace:
-                each.settle("keep")
+class Namesakes:
+    def __init__(self, scan: Scan, uses: list[Use]) -> None:
+        self._scan = scan
+        self._inventory = scan.inventory
+        self._default = scan.inventory.rules.names.namespace
+        self._uses = uses
 
+    def meant(self, use: Use) -> str | None:
+        """The namespace of a use, or None if nothing shows it and its file speaks of more than the default one."""
+        return self._meant.get(use, self._default)
 
-def _namespace(inventory: Inventory, use: Occurrence) -> str | None:
-    """The namespace that the qualifier, the entry, the path or the line shows, if any does."""
-    text, default = use.text, inventory.rules.names.namespace
-    if use.before(40).endswith(f"{default}::".encode()):
-        return default
-    start, end = line_span(text.data, use.start)
-    for entry in inventory.entries_of(text.path) if text.kind == "content" else ():
-        if start <= entry.start < end and entry.key[1] == names.fold(use.spelled):
-            return entry.key[0]
-    line = decode(line_at(text.data, use.start))
-    shown = {inventory.namespace_of(text.path), inventory.namespace_of(line)} - {default}
-    if shown:
-        return shown.pop()
-    is_path = "/" in decode(use.before(1)) or names.fold(use.spelled) in names.fold(text.path)
-    return default if is_path else None
+    @cached_property
+    def _meant(self) -> dict[Use, str | None]:
+        texts: defaultdict[Text, dict[Use, str | None]] = defaultdict(dict)
+        for use in self._uses:
+            texts[use.text][use] = self._shown(use)
+        found: dict[Use, str | None] = {}
+        for text, shown in texts.items():
+            opened = {self._inventory.namespace_of(decode(name)) for name in _OPENED.findall(text.code)}
+            mentioned = self._namespaces_in(text.data) if text.language == "prose" else set()
+            is_mixed = {*shown.values(), *opened, *mentioned} - {None, self._default}
+            found |= {use: namespace or (None if is_mixed else self._default) for use, namespace in shown.items()}
+        return found
+
+    def _shown(self, use: Use) -> str | None:
+        """The namespace that the qualifier, the entry, the path, the line, or the other names on it show."""
+        if scope_of(use) == self._default:
+            return self._default
+        start, end = line_span(use.text.data, use.start)
+        for entry in self._inventory.entries_of(use.path) if use.text.kind == "content" else ():
+            if start <= entry.start < end and entry.key[1] == self._scan.name:
+                return entry.key[0]
+        line = use.text.data[start:end]
+        if named := {self._inventory.namespace_of(text) for text in (use.path, decode(line))} - {self._default}:
+            return min(named)
+        if use.before(1) == b"/" or names.fold(use.spelled) in names.fold(use.path):
+            return self._default
+        neighbours = self._namespaces_in(line) if use.text.language == "prose" else set()
+        return neighbours.pop() if len(neighbours) == 1 else None
+
+    def _namespaces_in(self, data: bytes) -> set[str]:
+        words = {names.fold(decode(word)) for word in set(re.findall(rb"\w+", data))}
+        return {self._homes[word] for word in words & self._homes.keys()}
+
+    @cached_property
+    def _homes(self) -> dict[str, str]:
+        """The namespace of each name that has only one."""
+        keys = self._inventory.instructions()
+        times = Counter(name for _, name in keys)
+        return {name: namespace for namespace, name in keys if times[name] == 1}

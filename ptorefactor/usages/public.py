@@ -1,133 +1,94 @@
-"""Uses of a name's public spellings: the intrinsic, its enumerators, `dialect.name` and its headers."""
+"""What shows that a use is of a retired name, and not of something else that is called the same."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
-
-from msgspec import Struct
+from collections.abc import Collection
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from ptorefactor.base import globs, names
-from ptorefactor.base.paths import STATE
-from ptorefactor.inventory import legacy
-from ptorefactor.inventory.core import Inventory
-from ptorefactor.syntax import svg
 from ptorefactor.syntax.base import decode
-from ptorefactor.syntax.cpp import lexer
-from ptorefactor.syntax.python import literals
-from ptorefactor.tree.facts import Reader
+from ptorefactor.usages.model import Fit, Use
+from ptorefactor.usages.scopes import scope_of
+
+if TYPE_CHECKING:
+    from ptorefactor.usages.evidence import Evidence
+
+_INCLUDE = re.compile(rb'#\s*include\s*["<]([^">]*)\Z')
+_MEMBER = re.compile(rb"\w(?:\.|->|::)\Z")
+_DEFINITION = re.compile(rb"\b(?:def|class)\s+\Z")
 
 
-class Use(Struct, array_like=True):
-    old: str
-    start: int
-    end: int
-    replacement: str  # empty where there is none
-    form: str  # name, declared (by this file), qualified, dotted or include
+def included(use: Use) -> str:
+    """The path of the include that a use is the file name of, if it is."""
+    lead, rest = _INCLUDE.search(use.before()), re.match(rb"\.\w+", use.after(8))
+    return decode(lead[1]) + use.token + decode(rest[0]) if lead and rest and use.is_bare else ""
 
 
-class Vocabulary(Struct):
-    """What the reader needs to know about the library."""
+class Public:
+    def __init__(self, evidence: "Evidence") -> None:
+        self._evidence = evidence
+        self._old = evidence.target.old
+        self._rules = evidence.rules
+        self.is_downstream = False
+        self.renamed: Collection[str] = ()  # folded: what the identifiers that the rename changed have become
+        self.beside: Collection[str] = ()  # those of them that also stayed in some places
 
-    successors: dict[str, str]
-    known: list[str]  # only the names that extend a retired one
-    namespaces: list[str]
-    qualifiers: list[str]
-    enums: list[str]
-    suffix: str
-    own_includes: list[str]
-    headers: dict[str, list[str]]  # a successor's headers, as they are included
+    def is_spelling(self, use: Use) -> bool:
+        """Whether an identifier is just the name, in any spelling that the rules allow, or its implementation."""
+        if use.spelled == self._old:
+            return use.token in (self._old, self._old + self._evidence.suffix)
+        return use.is_bare and self._rules.names.spellings == "all"
 
+    def is_unmistakable(self, use: Use) -> bool:
+        return use.spelled == self._old and (use.is_strong or not self._evidence.is_one_word)
 
-def searched(inventory: Inventory) -> list[str]:
-    snapshot = inventory.snapshot
-    skipped = set(globs.select(snapshot.paths, [f"{STATE}/**", *inventory.rules.rename.exclude]))
-    return [path for path in snapshot.paths if path not in skipped and snapshot.is_file(path)]
+    def is_qualified(self, use: Use) -> bool:
+        scope, enums = scope_of(use), self._rules.headers.enums if self._rules.headers else {}
+        if not scope or use.spelled != self._old or use.fit is not Fit.WORDS:
+            return False
+        if scope in enums:  # an enumerator may be the name with a suffix
+            return use.is_bare or use.token.startswith(f"{self._old}_")
+        return scope in (self._rules.names.namespace, *self._rules.names.namespaces) and self.is_spelling(use)
 
+    def is_include(self, use: Use) -> bool:
+        headers = self._rules.headers
+        return bool(headers and globs.matches(included(use), headers.own_includes))
 
-def vocabulary(inventory: Inventory, successors: dict[str, str]) -> Vocabulary:
-    headers = inventory.rules.headers
-    olds = tuple(map(names.fold, successors))
-    known = sorted(name for name in inventory.known_names() if names.fold(name).startswith(olds))
-    namespaces = [inventory.rules.names.namespace, *inventory.rules.names.namespaces]
-    found = Vocabulary(successors, known, namespaces, inventory.rules.rename.qualifiers, [], "", [], {})
-    if headers:
-        found.enums, found.suffix, found.own_includes = list(headers.enums), headers.suffix, headers.own_includes
-        wanted = {names.fold(new): new for new in successors.values()}
-        for root in headers.include_dirs:
-            for path in inventory.snapshot.under(root):
-                if new := wanted.get(names.fold(path.rpartition("/")[2].partition(".")[0])):
-                    found.headers.setdefault(new, []).append(path[len(root) + 1 :])
-    return found
+    def is_member(self, use: Use) -> bool:
+        is_ours = self._evidence.is_in_form(use) or self.was_renamed(use)
+        return _MEMBER.search(use.before(3)) is not None and not is_ours
 
+    def was_renamed(self, use: Use) -> bool:
+        """A bare word counts only where the other rules take it: it may have been written since, as a word."""
+        if self.is_downstream or (use.is_bare and not use.is_strong and self._evidence.is_one_word):
+            return False
+        return use.token not in self.beside and names.fold(use.new_token) in self.renamed
 
-def uses(inventory: Inventory, paths: list[str], known: Vocabulary) -> dict[str, list[Use]]:
-    """The uses in each file, except where the documentation gives a name as the old one."""
-    found, groups = {}, defaultdict(list)
-    for path in paths:
-        groups[_language(path)].append(path)
-    for language, group in groups.items():
-        found.update(inventory.facts.readable(Reader(find, list[Use], known, language), group))
-    found = {path: each for path, each in found.items() if each}
-    told = legacy.mentions_in(inventory, list(found))
-    history = {(path, each.old.start) for path, mentions in told.items() for each in mentions}
-    found = {path: [use for use in each if (path, use.start) not in history] for path, each in sorted(found.items())}
-    return {path: each for path, each in found.items() if each}
+    def is_shadowed(self, use: Use) -> bool:
+        """With a declaration in C++, any use may be of that. With another sign of a definition, all but C++ may."""
+        if not self.is_spelling(use):
+            return False
+        if use.spelled in self._declared:
+            return True
+        return use.spelled in self._defined and not (use.text.language == "cpp" and use.is_code)
 
+    @cached_property
+    def _declared(self) -> set[str]:
+        scopes = self._evidence.scopes
+        named = [use for use in self._evidence.live if use.token == self._old and not self._evidence.is_entry(use)]
+        return {use.spelled for use in named if scopes.is_declared(use) and not scopes.is_variable(use)}
 
-def _language(path: str) -> str:
-    return "cpp" if path.endswith(lexer.SUFFIXES) else {"py": "python", "svg": "svg"}.get(path.rpartition(".")[2], "")
+    @cached_property
+    def _defined(self) -> set[str]:
+        uses = self._evidence.live if self.is_downstream else []
+        return {use.spelled for use in uses if use.is_bare and self._is_sign_of_definition(use)}
 
-
-def find(data: bytes, known: Vocabulary, language: str) -> list[Use]:
-    lower = data.lower()
-    present = [old for old in known.successors if names.needle(old) in lower]
-    if not present or b"\0" in data:
-        return []
-    found = [
-        use
-        for old in present
-        for match in names.finder(old).finditer(lower)
-        for use in _use(data, old, match.start(), match.end(), known)
-        if use.replacement.encode() != data[use.start : use.end]  # two names may share a spelling
-    ]
-    longest = {use.start: use for use in sorted(found, key=lambda use: (use.start, use.end))}
-    if language == "svg":  # a piece of a longer label is no name
-        pieces = {piece.start for stack in svg.stacks(data) for piece in stack}
-        return [use for use in longest.values() if use.start not in pieces]
-    if language == "python":  # only its strings can hold C++ or assembly
-        code = literals.code_only(data)
-        return [use for use in longest.values() if code[use.start] == ord(" ")]
-    if language == "cpp":
-        code = lexer.code_only(data)
-        for use in longest.values():
-            if use.form == "name" and code[use.start] != ord(" ") and lexer.declares(code, use.start):
-                use.form = "declared"
-    return list(longest.values())
-
-
-def _use(data: bytes, old: str, start: int, end: int, known: Vocabulary) -> Iterator[Use]:
-    new, spelled = known.successors[old], decode(data[start:end])
-    before = decode(data[max(data.rfind(b"\n", 0, start) + 1, start - 200) : start])
-    after = re.split(r"[^\w.]", decode(data[end : end + 100]), maxsplit=1, flags=re.ASCII)[0]
-    tail = after.partition(".")[0]
-    if re.search(r"\w\Z", before, re.ASCII) or _is_longer_name(known, old, after):
-        return
-    if (include := re.search(r'#\s*include\s*["<]([^">]*)\Z', before)) and not tail:
-        if globs.matches(include[1] + spelled + after, known.own_includes):
-            beside = [path for path in known.headers.get(new, ()) if path.rpartition("/")[0] + "/" == include[1]]
-            yield Use(old, start, end, beside[0][len(include[1]) :].partition(".")[0] if beside else "", "include")
-    elif spelled == old and (scope := re.search(r"(\w+)::\Z", before)):
-        is_member = scope[1] in known.enums and tail[:1] in ("", "_")
-        if is_member or (scope[1] in known.namespaces and tail in ("", known.suffix)):
-            yield Use(old, start, end, new, "qualified")
-    elif spelled == old and tail in ("", known.suffix):
-        if not re.search(r"\w(?:\.|->)\Z", before):
-            yield Use(old, start, end, new, "name")
-    elif spelled.islower() and not tail and re.search(rf"\b(?:{'|'.join(known.qualifiers) or '(?!)'})\.\Z", before):
-        yield Use(old, start, end, new and names.respell(spelled, old, new, new, ""), "dotted")
-
-
-def _is_longer_name(known: Vocabulary, old: str, after: str) -> bool:
-    parts = re.split(r"[_.]", after)
-    longer = {names.fold(old + "".join(parts[:count])) for count in range(2, len(parts) + 1)} - {names.fold(old)}
-    return any(names.fold(name) in longer for name in known.known)
+    def _is_sign_of_definition(self, use: Use) -> bool:
+        scopes = self._evidence.scopes
+        if use.text.kind != "content" or use.is_prose or scopes.is_foreign(use):
+            return False
+        if use.spelled == self._old and use.is_strong:
+            is_member = self.is_member(use) and not self.is_qualified(use)
+            is_ours = is_member and scope_of(use) not in self._rules.rename.outside
+            return is_ours or (use.text.language == "python" and use.is_code)
+        return use.is_whole_string or _DEFINITION.search(use.before(12)) is not None

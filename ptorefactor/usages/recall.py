@@ -3,19 +3,19 @@
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from ptorefactor.base.paths import portable
 from ptorefactor.state.ledger import Record
 from ptorefactor.syntax.base import decode, line_at
-from ptorefactor.usages.occurrences import Occurrence
+from ptorefactor.usages.model import Fit, Ground, Use, Verdict
 
-_ANOTHER_NAMES = ("inside", "longer")
+_ANOTHER_NAMES = (Fit.INSIDE, Fit.LONGER)
 _DOTTED_BEFORE = re.compile(rb"(?:\w+[.-])*\Z")
 _DOTTED_AFTER = re.compile(rb"(?:[.-]\w+)*")
 
 
-def _word(use: Occurrence) -> str:
+def _word(use: Use) -> str:
     """The token with what dots and hyphens join to it: `pto.tfoo` and `tfoo.md` may each have their own past."""
     before, after = use.before(60), _DOTTED_AFTER.match(use.after(60))
     lead = _DOTTED_BEFORE.search(before) if before.endswith((b".", b"-")) else None
@@ -23,13 +23,14 @@ def _word(use: Occurrence) -> str:
     return decode(lead[0] if lead else b"") + token + decode(after[0] if after else b"")
 
 
-def _line(use: Occurrence) -> str:
+def _line(use: Use) -> str:
     """Names a line by its content, so that edits elsewhere in the file do not matter."""
     return "name" if use.text.kind == "name" else f"{zlib.crc32(line_at(use.text.data, use.start).strip()):08x}"
 
 
-def _recalled(found: Iterable[Occurrence], tokens: set[str]) -> list[Occurrence]:
-    relevant = [each for each in found if each.token in tokens or each.shape not in _ANOTHER_NAMES]
+def _recalled(found: Iterable[Use], tokens: set[str]) -> list[Use]:
+    live = [use for use in found if use.ground is Ground.LIVE]
+    relevant = [use for use in live if use.token in tokens or use.fit not in _ANOTHER_NAMES]
     return sorted(relevant, key=lambda each: (each.text.path, each.text.kind, each.start))
 
 
@@ -39,10 +40,10 @@ def _commonest(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     return dict(sorted(dict(reversed([pair for pair, _ in ranked])).items()))
 
 
-def remember(record: Record, found: list[Occurrence], was: dict[tuple[str, str, int], str]) -> None:
-    """`found` holds the new name's occurrences after the rename; `was`, the old spelling of each that it made."""
+def remember(record: Record, found: list[Use], was: dict[tuple[str, str, int], str]) -> None:
+    """`found` holds the new name's uses after the rename; `was`, the old spelling of each that it made."""
 
-    def place(use: Occurrence) -> tuple[str, str, int]:
+    def place(use: Use) -> tuple[str, str, int]:
         return use.text.path, use.text.kind, use.start
 
     made = [each for each in found if place(each) in was]
@@ -60,7 +61,7 @@ def remember(record: Record, found: list[Occurrence], was: dict[tuple[str, str, 
             _remember_file(record, path, own, words)
 
 
-def _remember_file(record: Record, path: str, uses: list[tuple[Occurrence, str, str]], words: dict[str, str]) -> None:
+def _remember_file(record: Record, path: str, uses: list[tuple[Use, str, str]], words: dict[str, str]) -> None:
     usual = _commonest((word, old) for _, word, old in uses)
     if special := {word: old for word, old in usual.items() if words[word] != old}:
         record.files[path] = special
@@ -70,8 +71,8 @@ def _remember_file(record: Record, path: str, uses: list[tuple[Occurrence, str, 
             record.lines.setdefault(path, {}).setdefault(_line(each), []).append(old)
 
 
-def recall(record: Record, found: list[Occurrence]) -> Iterator[Occurrence]:
-    """Settle the occurrences that the record knows, and yield them. Newer ones get the usual old spelling."""
+def recall(record: Record, found: list[Use]) -> None:
+    """Note what the record says of each use that it knows. Newer ones get the usual old spelling."""
     tokens = set(record.tokens)
     queues = {(path, line): olds[::-1] for path, lines in record.lines.items() for line, olds in lines.items()}
     for use in _recalled(found, tokens):
@@ -80,5 +81,4 @@ def recall(record: Record, found: list[Occurrence]) -> Iterator[Occurrence]:
         old = queue.pop() if queue else record.files.get(path, {}).get(word) or record.words.get(word)
         use.replacement = old or record.spellings.get(use.spelled) or use.replacement
         if old or use.token in tokens:
-            use.settle("keep" if use.replacement == use.spelled else "change")
-            yield use
+            use.recorded = Verdict.KEEP if use.replacement == use.spelled else Verdict.CHANGE

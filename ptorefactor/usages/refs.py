@@ -1,14 +1,18 @@
-"""Where a name is defined, registered, used and mentioned: exactly what a rename would touch."""
+"""Where a name is defined, registered, used and mentioned: exactly what a rename would touch, and why."""
+
+from bisect import bisect_right
+from collections import defaultdict
 
 from msgspec import Struct
 
+from ptorefactor.base.paths import lineage
 from ptorefactor.inventory.core import Entry, Inventory
 from ptorefactor.syntax.base import Lines, excerpt
-from ptorefactor.usages import matcher, targets
+from ptorefactor.usages import engine, targets
 from ptorefactor.usages.corpus import Text
 from ptorefactor.usages.footprint import Footprint
-from ptorefactor.usages.matcher import Choices
-from ptorefactor.usages.occurrences import Occurrence
+from ptorefactor.usages.model import Fit, Mode, Use, Verdict
+from ptorefactor.usages.options import Options
 
 
 class Ref(Struct):
@@ -20,80 +24,77 @@ class Ref(Struct):
     surface: str | None
     text: str
     kind: str  # content, link (a symlink's target) or name (of the file or folder itself)
-    undecided: str | None  # why a rename would leave it
+    undecided: str | None  # why a rename would leave it to the user
+    verdict: str  # change, keep or ask
+    rule: str  # that gave the verdict
 
 
 class Refs(Struct):
     name: str
     refs: list[Ref]
     absent: list[str]  # the surfaces that lack the name
-    titles: dict[str, str] = {}  # of every surface
+    titles: dict[str, str]  # of every surface
 
 
-def refs(inventory: Inventory, name: str, symbol: bool = False, all_namespaces: bool = False) -> Refs:
-    titles = {surface: inventory.loaded.title(surface) for surface in inventory.rules.surfaces}
-    target = targets.find(inventory, name, symbol, all_namespaces)
-    (match,) = matcher.match(inventory, matcher.corpus_of(inventory), [target], Choices())
-    uses = sorted(
-        (use for use in match.found if use.verdict != "keep"),
-        key=lambda use: (use.text.path, use.text.kind != "name", use.start),
-    )
-    if target.mode == "symbol":
-        paths = {use.text.path for use in uses}
-        found = [
-            each
-            for surface in inventory.rules.surfaces
-            for each in inventory.entries_in(surface, inventory.among(surface, paths))
-        ]
-        return Refs(name, _described(inventory, uses, [each for each in found if each.name == name], []), [], titles)
-    keys = targets.lookup(inventory, name, all_namespaces)
-    footprint = Footprint(inventory, keys, match)
-    present = {each.surface for each in footprint.entries + footprint.units if not each.disabled}
-    absent = [surface for surface, spec in inventory.rules.surfaces.items() if spec.column and surface not in present]
+def refs(inventory: Inventory, name: str, options: Options, kept: bool) -> Refs:
+    """With `kept`, also the uses that a rename would leave, apart from letters inside another word."""
+    target = targets.find(inventory, name, options.symbol, options.all_namespaces)
+    found = engine.find(inventory, target).uses
+    uses = [use for use in found if use.verdict is not Verdict.KEEP or (kept and use.fit is not Fit.INSIDE)]
+    uses.sort(key=lambda use: (use.path, not use.is_name, use.start))
+    surfaces = inventory.rules.surfaces
+    titles = {surface: inventory.loaded.title(surface) for surface in surfaces}
+    if target.mode is Mode.SYMBOL:
+        paths = {use.path for use in uses}
+        entries = [entry for each in surfaces for entry in inventory.entries_in(each, inventory.among(each, paths))]
+        return Refs(
+            name, _described(inventory, uses, [entry for entry in entries if entry.name == name], []), [], titles
+        )
+    footprint = Footprint(inventory, targets.lookup(inventory, name, options.all_namespaces), found)
+    present = {entry.surface for entry in footprint.entries + footprint.units if not entry.disabled}
+    absent = [surface for surface, spec in surfaces.items() if spec.column and surface not in present]
     return Refs(target.old, _described(inventory, uses, footprint.entries, footprint.units), absent, titles)
 
 
-def _described(inventory: Inventory, uses: list[Occurrence], entries: list[Entry], units: list[Entry]) -> list[Ref]:
-    by_path: dict[str, list[Entry]] = {}
-    for each in entries:
-        by_path.setdefault(each.path, []).append(each)
-    found = []
+def _described(inventory: Inventory, uses: list[Use], entries: list[Entry], units: list[Entry]) -> list[Ref]:
+    by_path: defaultdict[str, list[Entry]] = defaultdict(list)
+    for entry in sorted(entries, key=lambda entry: entry.item.unit[0]):
+        by_path[entry.path].append(entry)
+    folders = {unit.path: unit for unit in reversed(units)}
     lines: dict[Text, Lines] = {}
+    found = []
     for use in uses:
-        text = use.text
-        entry = next(
-            (each for each in by_path.get(text.path, ()) if each.item.unit[0] <= use.start < each.item.unit[1]), None
+        around = _entry_around(by_path[use.path], use.start) if use.text.kind == "content" else None
+        unit = next((folders[path] for path in lineage(use.path) if path in folders), None)
+        owner = around or unit
+        line, column = lines.setdefault(use.text, Lines(use.text.data)).at(use.token_start)
+        ref = Ref(
+            path=use.path,
+            line=line,
+            column=column,
+            token=use.token,
+            role=_role(inventory, use, around, unit),
+            surface=owner.surface if owner else None,
+            text=excerpt(use.text.data, use.start, 200),
+            kind=use.text.kind,
+            undecided=use.reason if use.verdict is Verdict.ASK else None,
+            verdict=use.verdict.value,
+            rule=use.rule,
         )
-        unit = next((each for each in units if f"{text.path}/".startswith(f"{each.path}/")), None)
-        owner = entry if entry and text.kind == "content" else unit
-        if text.kind == "name":
-            role = "registration" if unit and unit.path == text.path else "use"
-        else:
-            role = _role(inventory, use, entry)
-        line, column = lines.setdefault(text, Lines(text.data)).at(use.token_start)
-        source = excerpt(text.data, use.start, 200)
-        found.append(
-            Ref(
-                text.path,
-                line,
-                column,
-                use.token,
-                role,
-                owner.surface if owner else None,
-                source,
-                text.kind,
-                use.reason or None,
-            )
-        )
+        found.append(ref)
     return found
 
 
-def _role(inventory: Inventory, use: Occurrence, entry: Entry | None) -> str:
+def _entry_around(entries: list[Entry], offset: int) -> Entry | None:
+    after = bisect_right(entries, offset, key=lambda entry: entry.item.unit[0])
+    return entries[after - 1] if after and offset < entries[after - 1].item.unit[1] else None
+
+
+def _role(inventory: Inventory, use: Use, entry: Entry | None, unit: Entry | None) -> str:
+    if use.is_name:
+        return "registration" if unit and unit.path == use.path else "use"
     if entry:
         role = inventory.rules.surfaces[entry.surface].role
         is_its_name = use.token_start <= entry.start < use.token_start + len(use.token)
         return role if is_its_name or role != "definition" else "use"
-    if use.text.language in ("prose", "svg"):
-        return "prose"
-    is_comment = not use.text.is_code(use.start) and use.before().lstrip().startswith((b"//", b"/*", b"*", b"# "))
-    return "prose" if is_comment or (use.text.language == "cpp" and b"//" in use.before()) else "use"
+    return "prose" if use.is_prose else "use"

@@ -8,7 +8,7 @@ from ptorefactor.base import names
 from ptorefactor.base.errors import Refusal
 from ptorefactor.base.wording import listing, suggest
 from ptorefactor.inventory.core import Inventory, Key, shared
-from ptorefactor.usages.occurrences import Target
+from ptorefactor.usages.model import Mode, Target
 
 _LONGEST_NAME = 120
 
@@ -37,15 +37,15 @@ def find(inventory: Inventory, written: str, symbol: bool, all_namespaces: bool)
     if symbol and not (inventory.rules.names.spellings == "exact" and written in inventory.known_names()):
         if not re.fullmatch(r"_*[A-Za-z0-9][\w-]*", written, re.ASCII):
             raise Refusal(f"{written!r} is not an identifier or a word.")
-        return Target(written, mode="symbol")
+        return Target(written, mode=Mode.SYMBOL)
     keys = lookup(inventory, written, all_namespaces)
     namesakes = sum(key[1] == keys[0][1] for key in inventory.instructions())
-    mode = "name" if inventory.rules.names.spellings == "all" else "exact"
+    mode = Mode.NAME if inventory.rules.names.spellings == "all" else Mode.EXACT
     return Target(inventory.name(keys[0]), namespace=keys[0][0] if namesakes > len(keys) else None, mode=mode)
 
 
 def require_valid(inventory: Inventory, name: str, symbol: bool = False) -> None:
-    valid = r"[A-Za-z_]\w*" if symbol else inventory.rules.names.valid
+    valid = r"[A-Za-z_]\w*(?:-\w+)*" if symbol else inventory.rules.names.valid
     if len(name) > _LONGEST_NAME or not re.fullmatch(valid, name, re.ASCII) or not names.words(name):
         hint = (
             f" Did you mean {name.upper()}?"
@@ -62,11 +62,11 @@ def pairs(inventory: Inventory, given: Sequence[tuple[str, str]], symbol: bool, 
     for old, new in given:
         target = find(inventory, old, symbol, all_namespaces)
         target.new = new.rpartition("::")[2] if "::" in old else new
-        require_valid(inventory, target.new, target.mode == "symbol")
-        if target.mode == "symbol" and any(key[1] == inventory.fold(old) for key in inventory.instructions()):
+        require_valid(inventory, target.new, target.mode is Mode.SYMBOL)
+        if target.mode is Mode.SYMBOL and any(key[1] == inventory.fold(old) for key in inventory.instructions()):
             raise Refusal(f"{old} is an instruction. Rename it without --symbol.")
-        if target.mode == "name" and target.old.upper() == target.new.upper():
-            target.old, target.mode = old.rpartition("::")[2], "case"
+        if target.mode is Mode.NAME and target.old.upper() == target.new.upper():
+            target.old, target.mode = old.rpartition("::")[2], Mode.CASE
         if target.old == target.new:
             raise Refusal(f"{target.old} already has that name.")
         found.append(target)
@@ -108,11 +108,21 @@ def choose_camel(inventory: Inventory, targets: list[Target], given: Mapping[str
         else:
             overrides[old] = spelling
     for target in targets:
-        if target.mode == "symbol":
-            target.camel = target.camel or "".join(word.capitalize() for word in names.words(target.new))
+        if target.mode is Mode.SYMBOL:
+            target.camel = target.camel or _symbol_camel(target.new)
         elif not target.camel:
-            target.camel = names.camel(target.new, inventory.rules.names.prefix, _vocabulary(inventory))
+            target.camel = camel_of(inventory, target.new)
     return overrides
+
+
+def camel_of(inventory: Inventory, name: str) -> str:
+    return names.camel(name, inventory.rules.names.prefix, _vocabulary(inventory))
+
+
+def _symbol_camel(name: str) -> str:
+    """The capitals of a name in mixed case are meant, as in `HTTPServer`."""
+    words = names.words(name.lower() if name.isupper() else name)
+    return "".join(word[0].upper() + word[1:] for word in words)
 
 
 def _forms(inventory: Inventory, name: str) -> list[str]:

@@ -26,4 +26,4 @@ def holding(snapshot: Snapshot, wanted: Iterable[str]) -> list[str]:
 
 def _holds(text: bytes, name: str) -> bool:
     matches = names.finder(name).finditer(text.lower())
-    return any(names.starts_word(text, match.start()) and names.ends_word(text, match.end()) for match in matches)
+    return any(names.is_whole(text, *match.span()) for match in matches)

@@ -12,14 +12,16 @@ from ptorefactor.state.ledger import Hunk
 from ptorefactor.syntax.base import line_span
 from ptorefactor.tree.draft import Draft
 from ptorefactor.tree.snapshot import Snapshot
-from ptorefactor.usages.corpus import Corpus
-from ptorefactor.usages.occurrences import Target
+from ptorefactor.usages.model import Mode, Target
 
 
-def files_of(inventory: Inventory, corpus: Corpus) -> list[str]:
+def files_of(inventory: Inventory) -> list[str]:
     """The files that may have a table or a sentence."""
     spec = inventory.rules.rename.legacy
-    return corpus.among(inventory.snapshot.files(spec.files), spec.headers + spec.sentences) if spec else []
+    if not spec:
+        return []
+    files = inventory.snapshot.stream(inventory.snapshot.files(spec.files, inventory.rules.rename.exclude))
+    return sorted(path for path, data in files if legacy.says(data, spec.headers + spec.sentences))
 
 
 def update(
@@ -36,7 +38,7 @@ def update(
     fresh = [
         each
         for each in targets
-        if each.mode == "name" and each.namespace is None and each.old not in in_use and each.new not in returned
+        if each.mode is Mode.NAME and each.namespace is None and each.old not in in_use and each.new not in returned
     ]
     for path, found in files.items():
         data = inventory.snapshot.read(path)

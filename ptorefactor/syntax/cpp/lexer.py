@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from ptorefactor.syntax.base import DEEPEST, Span, clean, decode, salvaged, spaces
 
-SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inl", ".c", ".cc", ".cpp", ".cxx", ".cce", ".cu")
+HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inl", ".cuh")
+SUFFIXES = (*HEADERS, ".c", ".cc", ".cpp", ".cxx", ".cce", ".cu")
 
 _NOT_CODE = re.compile(
     rb"""//(?:[^\n\\]++|\\\r?\n|\\)*+|/\*.*?(?:\*/|\Z)|"(?:(?<=R")([^\s()\\]{0,16})\(.*?(?:\)\1"|\Z)"""

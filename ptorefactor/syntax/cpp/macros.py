@@ -122,12 +122,14 @@ def expand(text: str, macros: Macros) -> list[str]:
     return _Expander(macros).expand(tokens(text), frozenset(), 0)
 
 
-def pastes(definition: str) -> Iterator[tuple[str, int]]:
-    """Each `PREFIX##parameter` of a macro, as the prefix and the parameter's position."""
+def shapes(definition: str) -> Iterator[tuple[str, int]]:
+    """What a macro makes of each parameter, such as `OP_{stem}`, with the parameter's position."""
     _, parameters, body = parse(definition)
-    for prefix, glue, parameter in zip(body, body[1:], body[2:], strict=False):
-        if glue == "##" and parameters and parameter in parameters and prefix not in parameters:
-            yield prefix, parameters.index(parameter)
+    for word in re.sub(r" ?## ?", "#", " ".join(body)).split():
+        pieces = word.split("#")
+        used = [piece for piece in pieces if parameters and piece in parameters]
+        if parameters and len(used) == 1:
+            yield "".join("{stem}" if piece in used else piece for piece in pieces), parameters.index(used[0])
 
 
 def holds(condition: str, macros: Macros) -> bool:
