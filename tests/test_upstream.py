@@ -1,7 +1,6 @@
 """Opt-in: `PTO_ISA=path/to/clone make test` renames every instruction of a real clone. The clone is not changed."""
 
 import os
-from collections import Counter
 
 import pytest
 
@@ -16,15 +15,17 @@ NAMES = sorted(api.Project(CLONE).inventory().known_names()) if CLONE else []
 @pytest.fixture(scope="module")
 def upstream(tmp_path_factory):
     clone = Repo(os.path.abspath(CLONE)).clone(tmp_path_factory.mktemp("upstream") / "clone")
-    return clone, Counter(clone.rules())
+    clone.ok("check", "--update-baseline")
+    clone.commit()
+    return clone
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_rename_adds_no_finding_and_reverts_exactly(upstream, name):
-    clone, counts = upstream
+    clone = upstream
     clone.git("reset", "--quiet", "--hard")
     clone.git("clean", "-qfdx")
     clone.ok("rename", name, "TRENAMED_OP" if "_" in name else "TRENAMEDOP", "--all-namespaces")
-    assert not Counter(clone.rules()) - counts
+    assert clone.findings() == []
     clone.ok("revert")
     assert clone.git("status", "--short", "--ignored") == ""

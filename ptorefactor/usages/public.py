@@ -5,7 +5,7 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ptorefactor.base import globs, names
+from ptorefactor.base import globs
 from ptorefactor.syntax.base import decode
 from ptorefactor.usages.model import Fit, Use
 from ptorefactor.usages.scopes import scope_of
@@ -30,7 +30,7 @@ class Public:
         self._old = evidence.target.old
         self._rules = evidence.rules
         self.is_downstream = False
-        self.renamed: Collection[str] = ()  # folded: what the identifiers that the rename changed have become
+        self.renamed: Collection[str] = ()  # what the identifiers that the rename changed have become
         self.beside: Collection[str] = ()  # those of them that also stayed in some places
 
     def is_spelling(self, use: Use) -> bool:
@@ -62,7 +62,7 @@ class Public:
         """A bare word counts only where the other rules take it: it may have been written since, as a word."""
         if self.is_downstream or (use.is_bare and not use.is_strong and self._evidence.is_one_word):
             return False
-        return use.token not in self.beside and names.fold(use.new_token) in self.renamed
+        return use.token not in self.beside and use.new_token in self.renamed
 
     def is_shadowed(self, use: Use) -> bool:
         """With a declaration in C++, any use may be of that. With another sign of a definition, all but C++ may."""

@@ -33,7 +33,7 @@ def find(upstream: Inventory, local: Inventory, old: str, new: str, made: Record
     evidence = engine.prepared(scan, upstream, {})
     evidence.public.is_downstream = not local.known_names()
     if made:
-        evidence.public.renamed = {names.fold(token) for token in made.tokens}
+        evidence.public.renamed = set(made.tokens)
         evidence.public.beside = set(made.beside)
     left = {path for record in local.ledger.records if record.old == target.old for path in record.left}
     for use in scan.uses:

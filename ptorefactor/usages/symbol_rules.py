@@ -127,7 +127,7 @@ def family_helper(symbol: Symbol, evidence: Evidence) -> object:
 def other_letters(symbol: Symbol, evidence: Evidence) -> bool:
     if symbol.first.fit is not Fit.GLUED or any(map(evidence.is_own, symbol.files)):
         return False
-    return not (symbol.first.is_strong and all(map(evidence.is_tied, symbol.files)))
+    return evidence.is_plain_word or not (symbol.first.is_strong and all(map(evidence.is_tied, symbol.files)))
 
 
 @rule(ASK, NAMES, "it is glued to one letter, or to more in a file that is not the instruction's")
