@@ -28,6 +28,7 @@ surfaces:
     read: cpp-functions
     markers: [PTO_INST]
     match: '(?P<name>[A-Z][A-Z]\w*)(?<!_IMPL)'
+    follow_includes: true
     role: definition
   costmodel:
     title: the cost model's intrinsics
@@ -35,6 +36,7 @@ surfaces:
     read: cpp-functions
     markers: [PTO_INST]
     match: '(?P<name>[A-Z][A-Z]\w*)(?<!_IMPL)'
+    follow_includes: true
     role: definition
     exact: true
   ops:
@@ -42,6 +44,7 @@ surfaces:
     files: [include/pto/common/event.hpp]
     read: cpp-enum
     enum: Op
+    follow_includes: true
     ignore: [OP_COUNT]
     exact: true
     append: true  # so that no enumerator changes its value
@@ -50,6 +53,7 @@ surfaces:
     files: [include/pto/common/event.hpp]
     pattern: '\bPTO_DEFINE_OP_PIPE\s*\(\s*(?:pto\s*::\s*)?Op\s*::\s*(?P<name>\w+)\s*,\s*(?P<pipe>\w+)\s*\)[ \t]*;?'
     comments: c
+    follow_includes: true
     exact: true
     append: true
   opcodes:
@@ -57,6 +61,7 @@ surfaces:
     files: [include/pto/costmodel/lightweight_costmodel.hpp]
     read: cpp-enum
     enum: PtoOpcode
+    follow_includes: true
     column: false
     append: true
   opcode-names:
@@ -71,13 +76,13 @@ surfaces:
   opcode-list:
     title: PTO_PERF_SIM_OPCODE_LIST
     files: [include/pto/costmodel/perf_sim/costmodel_provider.hpp]
-    pattern: '\bX\((?P<name>[A-Z]\w+)\)'
+    pattern: '\bX\s*\(\s*(?P<name>[A-Z]\w+)\s*\)'
     comments: c
     column: false
   opcode-strings:
     title: the opcode strings of the cost model and the documentation tools
     files: ['include/pto/costmodel/**/{latency,vf_costmodel}.hpp', 'docs/tools/*.py']
-    pattern: '(?<!\()"(?P<name>T[A-Z][A-Z0-9_]+)"'
+    pattern: '(?<!\()["''](?P<name>T[A-Z][A-Z0-9_]+)["'']'
     ignore: [TODO, TF32]
     role: use
     optional: true
@@ -113,7 +118,7 @@ surfaces:
   cpu-macros:
     title: the CPU backend's element macros
     files: [include/pto/cpu/ElementTileOp.h]
-    pattern: '^(?:BINARY|UNARY)_OP_DEF\([ \t]*(?P<name>\w+)[ \t]*\);?'
+    pattern: '^[ \t]*(?:BINARY|UNARY)_OP_DEF\s*\(\s*(?P<name>\w+)\s*\);?'
     match: '(?P<stem>\w+)'
     comments: c
     role: definition
@@ -216,7 +221,7 @@ surfaces:
   site-pages:
     title: the site generator's page lists
     files: [docs/mkdocs/gen_pages.py]
-    pattern: '^[ \t]*(?:\((?=.*\),))?"(?P<name>docs/isa/[^"\n]+\.md)"(?:,.*\))?(?=,[ \t]*$)'
+    pattern: '^[ \t]*(?:\((?=.*\),))?["''](?P<name>docs/isa/[^"''\n]+\.md)["''](?:,.*\))?(?=,[ \t]*$)'
     match: '.*/(?P<name>[^/]+?)(?:_zh)?\.md'
     optional: true
     column: false
@@ -353,40 +358,41 @@ headers:
   library: ['include/**', 'pkg_inc/**']
   sources: ['**']
   include_dirs: [include, pkg_inc]
+  internal: [pkg_inc]
   own_includes: ['pto/**']
   generated: ['**/*_generated.hpp', '**/*Generated.h']
-  attributes: [PTO_INTERNAL, PTO_INST, AICORE, PTO_INLINE, '__[a-z][a-z0-9]*__', 'OP_(?:NAME|TYPE)\([^()]*\)']
+  attributes: [PTO_INTERNAL, PTO_INST, AICORE, PTO_INLINE, '__[a-z][a-z0-9]*__', 'OP_(?:NAME|TYPE)\s*\([^()]*\)']
   api: intrinsics
   stand_ins: [costmodel]
   suffix: _IMPL
-  dispatch: '\bMAP_INSTR_IMPL\w*\(\s*(?:(?:true|false)\s*,\s*)?(\w+)|\b([A-Z]\w+)_IMPL\b'
+  dispatch: '\bMAP_INSTR_IMPL\w*\s*\(\s*(?:(?:true|false)\s*,\s*)?(\w+)|\b([A-Z]\w+)_IMPL\b'
   forwards: {TRECIP: TDIVS}
   enums: {Op: ops}
   called: '(?!TEST|TYPED_TEST|TORCH_)T[A-Z][A-Z0-9_]+'
   backends:
     a2a3:
-      builds: [__NPU_ARCH__=2201 MEMORY_BASE __CCE_AICORE__ __DAV_VEC__ __DAV_CUBE__ _DEBUG]
+      builds: [__cplusplus=201703L __NPU_ARCH__=2201 MEMORY_BASE __CCE_AICORE__ __DAV_VEC__ __DAV_CUBE__ _DEBUG]
       folders: ['include/pto/{npu,comm}/a2a3/**']
     a5:
-      builds: [__NPU_ARCH__=3510 REGISTER_BASE __CCE_AICORE__ __DAV_VEC__ __DAV_CUBE__ _DEBUG]
+      builds: [__cplusplus=201703L __NPU_ARCH__=3510 REGISTER_BASE __CCE_AICORE__ __DAV_VEC__ __DAV_CUBE__ _DEBUG]
       folders: ['include/pto/{npu,comm}/a5/**']
     a6:
-      builds: [__NPU_ARCH__=9201 __CCE_AICORE__ __DAV_VEC__ __DAV_CUBE__ _DEBUG]
+      builds: [__cplusplus=201703L __NPU_ARCH__=9201 __CCE_AICORE__ __DAV_VEC__ __DAV_CUBE__ _DEBUG]
       folders: ['include/pto/npu/a6/**']
     kirin9030:
-      builds: [__NPU_ARCH__=3113 __CCE_AICORE__ __DAV_VEC__ __DAV_CUBE__ _DEBUG]
+      builds: [__cplusplus=201703L __NPU_ARCH__=3113 __CCE_AICORE__ __DAV_VEC__ __DAV_CUBE__ _DEBUG]
       folders: ['include/pto/npu/kirin9030/**']
     kirinX90:
-      builds: [__NPU_ARCH__=3003 __CCE_AICORE__ __DAV_VEC__ __DAV_CUBE__ _DEBUG]
+      builds: [__cplusplus=201703L __NPU_ARCH__=3003 __CCE_AICORE__ __DAV_VEC__ __DAV_CUBE__ _DEBUG]
       folders: ['include/pto/npu/kirinX90/**']
     kirinDev0000:
-      builds: [__NPU_ARCH__=5101 __CCE_AICORE__ __DAV_VEC__ __DAV_CUBE__ _DEBUG]
+      builds: [__cplusplus=201703L __NPU_ARCH__=5101 __CCE_AICORE__ __DAV_VEC__ __DAV_CUBE__ _DEBUG]
       folders: ['include/pto/npu/kirinDev0000/**']
     cpu:
-      builds: [__CPU_SIM _DEBUG]
+      builds: [__cplusplus=202002L __CPU_SIM _DEBUG]
       folders: ['include/pto/cpu/**']
     costmodel:
-      builds: [__COSTMODEL __NPU_ARCH__=2201 _DEBUG, __COSTMODEL __NPU_ARCH__=3101 _DEBUG]
+      builds: [__cplusplus=202002L __COSTMODEL __NPU_ARCH__=2201 _DEBUG, __cplusplus=202002L __COSTMODEL __NPU_ARCH__=3101 _DEBUG]
 
 support:
   table: support
@@ -421,7 +427,7 @@ site:
   generator: docs/mkdocs/gen_pages.py
   published_prefixes: [PUBLISHED_MD_PREFIXES]
   published_files: [PUBLISHED_MD_EXACT]
-  writes: '(?:out_path\s*=|\.open\()\s*"(?P<name>[^"]+\.md)"'
+  writes: '(?:out_path\s*=|\.open\s*\()\s*["''](?P<name>[^"'']+\.md)["'']'
 
 tests:
   lists: test-lists

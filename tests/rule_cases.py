@@ -266,7 +266,7 @@ spares("path-collision", "other folders", new("docs/Notes.txt", ""), new("tests/
 fires("surface-empty", "file gone", NAV, "missing", gone(NAV))
 fires("surface-empty", "enum renamed", EVENT, "Op enum", swap(EVENT, "enum class Op", "enum class Kind"))
 fires("surface-empty", "stops parsing", NAV, "not valid", more(NAV, "\t[\n"))
-spares("surface-empty", "optional surface gone", gone("docs/mkdocs/gen_pages.py"), also="nav-broken")
+spares("surface-empty", "optional surface gone", gone("docs/mkdocs/gen_pages.py"), also="nav-broken link-broken")
 
 EXEMPTION = new(RULES, "extends: pto\nexemptions:\n  - {rule: pipe-missing, name: TADD, reason: under review}\n")
 fires("exemption-unused", "covers nothing", RULES, "pipe-missing TADD", EXEMPTION)
@@ -280,3 +280,56 @@ spares("baseline-stale", "its surface cannot be read", ACCEPTED, more(EVENT, b"\
 spares("pipe-duplicate", "one in each branch", swap(EVENT, PIPE, f"#ifdef A\n{PIPE}#else\n{PIPE}#endif\n"))
 spares("test-list-duplicate", "one in each branch", swap(f"{CPU}/CMakeLists.txt", "foreach", "if(A)\nlist(APPEND ALL_TESTCASES x)\nelse()\nlist(APPEND ALL_TESTCASES x)\nendif()\nforeach"), also="test-list-stale")
 spares("test-list-duplicate", "a list that is set anew", swap(f"{CPU}/CMakeLists.txt", "set(ALL_TESTCASES", "set(ALL_TESTCASES tadd)\nset(ALL_TESTCASES"))
+
+CPU_ABS = "include/pto/cpu/TAbs.hpp"
+CPU_LIST = f"{CPU}/CMakeLists.txt"
+ABS_IMPL = "TABS_IMPL(TileDataDst& dst, TileDataSrc& src"
+OPERANDS = "TileDataDst& dst, TileDataSrc0& src0, TileDataSrc1& src1"
+DST_LAST = "TileDataSrc0& src0, TileDataSrc1& src1, TileDataDst& dst"
+SPLIT = "include/pto/common/pto_instr_basic.hpp"
+ABS = "template <typename TileDataDst, typename TileDataSrc>\nPTO_INST RecordEvent TABS(TileDataDst& dst, TileDataSrc& src)\n{\n    MAP_INSTR_IMPL(TABS, dst, src);\n    return {};\n}\n"
+TMULA_MAIN = f"{A3}/tmula/main.cpp"
+TMUL_RUN = "python3 tests/script/run_st.py -v a3 -t tmul\n"
+
+fires("impl-signature", "one more argument", INTRINSICS, "passes TABS_IMPL 2 arguments, which no definition on cpu", swap(CPU_ABS, ABS_IMPL, f"{ABS_IMPL}, int scratch"))
+fires("impl-signature", "explicit template arguments", INTRINSICS, "3 explicit template arguments", swap(INTRINSICS, "MAP_INSTR_IMPL(TABS, dst, src)", "TABS_IMPL<TileDataDst, TileDataSrc, Mode<1, 2>>(dst, src)"))
+spares("impl-signature", "a default", swap(CPU_ABS, ABS_IMPL, f"{ABS_IMPL}, int scratch = 0"))
+spares("impl-signature", "a pack", swap(CPU_ABS, ABS_IMPL, "TABS_IMPL(TileDataDst& dst, TileDataSrc&... others"))
+spares("impl-signature", "a forwarded pack", swap(INTRINSICS, "MAP_INSTR_IMPL(TABS, dst, src)", "MAP_INSTR_IMPL(TABS, tiles...)"))
+spares("impl-signature", "a guarded overload", swap(INTRINSICS, ABS, ABS + "#if 0\n" + ABS.replace("dst, src)", "dst, src, 1)") + "#endif\n"))
+fires("doc-signature", "dst last", PAGE, "has src0 before dst", swap(PAGE, OPERANDS, DST_LAST))
+fires("doc-signature", "another type", PAGE, "takes src1 as `float`", swap(PAGE, "TileDataSrc1& src1)", "float src1)"))
+fires("doc-signature", "a default", PAGE, "the default `none`", swap(PAGE, "TileDataSrc1& src1)", "TileDataSrc1& src1 = none)"))
+spares("doc-signature", "layout", swap(PAGE, OPERANDS, "\n  TileDataDst &out,\n  TileDataSrc0 &a, /* b */ TileDataSrc1 &b"))
+fires("header-signature", "dst last", COSTMODEL, "has src0 before dst", swap(COSTMODEL, f"TADD({OPERANDS}", f"TADD({DST_LAST}"))
+spares("manifest-missing", "a deprecated wrapper", swap(INTRINSICS, ABS, ABS + 'template <typename D>\n[[deprecated("use TABS")]] PTO_INST RecordEvent TMAG(D& dst, D& src) { return TABS(dst, src); }\n'))
+spares("manifest-missing", "a wrapper in an included header", swap(INTRINSICS, ABS, '#include "pto/common/pto_instr_basic.hpp"\n'), new(SPLIT, f"#pragma once\n{ABS}"))
+fires("surface-empty", "an open #ifdef", INCLUDES, "has no #endif", swap(INCLUDES, A5_ADD, f"#ifdef VECTOR\n{A5_ADD}"))
+fires("surface-empty", "an open #if in the last block", INCLUDES, "has no #endif", swap(INCLUDES, CPU_ADD, f"#if 1\n{CPU_ADD}"))
+fires("surface-empty", "most of a list", NAV, "Most of", new(NAV, "site_name: x\ndocs_dir: src\nnav:\n  - TADD: docs/isa/TADD.md\n"))
+fires("include-internal", "only in pkg_inc", INCLUDES, "pkg_inc", swap(INCLUDES, CPU_ADD, CPU_ADD + '#include "pto/cpu/Secret.hpp"\n'), new("pkg_inc/pto/cpu/Secret.hpp", "#pragma once\n"))
+spares("include-internal", "behind a switch", swap(INCLUDES, CPU_ADD, CPU_ADD + '#ifdef INTERNAL\n#include "pto/cpu/Secret.hpp"\n#endif\n'), new("pkg_inc/pto/cpu/Secret.hpp", "#pragma once\n"))
+spares("include-broken", "a dead branch", swap(INCLUDES, CPU_ADD, CPU_ADD + '#if 1 - 1\n#include "pto/cpu/Gone.hpp"\n#endif\n'))
+spares("include-broken", "__has_include", swap(INCLUDES, CPU_ADD, CPU_ADD + '#if __has_include("pto/cpu/Gone.hpp")\n#include "pto/cpu/Gone.hpp"\n#endif\n'))
+spares("support-overclaim", "a computed include", swap(INCLUDES, CPU_ADD, '#define ADD "pto/cpu/TAdd.hpp"\n#include ADD\n'))
+spares("support-overclaim", "an unknown condition", swap(INCLUDES, CPU_ADD, f"#if __has_builtin(x)\n{CPU_ADD}#endif\n"))
+spares("test-unlisted", "commented out with a reason", swap(CPU_LIST, "\ntmula\n", "\n# tmula is flaky\n"))
+spares("test-unlisted", "a bracket comment", swap(CPU_LIST, "tmadd\ntmula\n", "#[[\ntmadd\ntmula\n]]\n"))
+spares("test-unlisted", "a commented-out command", swap(CPU_LIST, "tmula\n)", ")\n# list(APPEND ALL_TESTCASES tmula)"))
+spares("test-unlisted", "a computed list", swap(CPU_LIST, "tmula\n)", ")\nfile(GLOB MORE tmula)\nlist(APPEND ALL_TESTCASES ${MORE})"))
+fires("test-unlisted", "a list that is set again", CPU_LIST, "tmula", swap(CPU_LIST, "tmula\n)", "tmula\n)\nset(ALL_TESTCASES tadd tmul tmadd)"))
+fires("test-run-stale", "in a quoted path", RUNS, "nope", more(RUNS, '(python3 "$ROOT/tests/script/run_st.py" -v a3 -t nope)\n'))
+fires("test-run-stale", "through a function", RUNS, "nope", more(RUNS, 'run() { python3 tests/script/run_st.py -v a3 -t "$1"; }\nrun nope\n'))
+spares("test-run-stale", "only printed", more(RUNS, 'echo run_st.py -v a3 -t nope\ncat <<E\nrun_st.py -v a3 -t nope\nE\n'))
+spares("test-run-stale", "set in one branch", more(RUNS, 'T=nope\nif [ "$1" ]; then T=tmul; fi\npython3 tests/script/run_st.py -v a3 -t $T\n'))
+spares("test-not-run", "an unknown platform", swap(RUNS, TMUL_RUN, TMUL_RUN.replace("a3", "$SOC")))
+fires("test-not-run", "only printed", RUNS, "tmul is built", swap(RUNS, TMUL_RUN, f"echo {TMUL_RUN}"))
+fires("test-filter", "compiled out", RUNS, "compiled out", swap(TMULA_MAIN, "TEST_F(TMULATest, case1", "#if 0\nTEST_F(TMULATest, case1"), more(TMULA_MAIN, "#endif\n"))
+fires("test-filter", "after a here-document in a workflow", WORKFLOW, "TADDTest.gone", new(WORKFLOW, "jobs:\n  a:\n    steps:\n      - run: |\n          cat <<E\n          run_cpu.py -t nope\n          E\n          python3 tests/run_cpu.py ${{ matrix.flags }} \\\n            -t tadd -g TADDTest.gone\n"))
+fires("link-broken", "out of the repository", PAGE, "climbs out", more(PAGE, "\n[x](../../../docs/isa/TMUL.md)\n"))
+spares("link-broken", "to the forge", more(PAGE, "\n[x](../../../../issues/1) [y](../../../../../other-project)\n"))
+fires("link-broken", "unpublished", "docs/mkdocs/src/index.md", "does not publish", more("docs/mkdocs/src/index.md", "\n[x](docs/PTOISA.md)\n"))
+spares("link-broken", "an HTML heading", more(PAGE, "\n<h2 align=center>Far <b>away</b></h2>\n\n[x](#far-away)\n"))
+spares("nav-missing", "not_in_nav", swap(NAV, NAV_ADD), more(NAV, "not_in_nav: |\n  T?DD.md\n"))
+spares("nav-missing", "exclude_docs", swap(NAV, NAV_ADD), swap(NAV, "  drafts/**\n", "  /docs/isa/TADD.md\n"))
+spares("manifest-invalid", "a surrogate pair", swap(MANIFEST, '"instructions": [', '"note": "\\ud83d\\ude80", "instructions": ['))

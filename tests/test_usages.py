@@ -328,3 +328,12 @@ def test_remove_is_stopped_by_a_use_in_any_language(slang, repo):
     repo.write("tools/run.py", "import ops\nops.TADD(1)\n")
     repo.write("tools/ops.py", "")
     assert "tools/run.py:2: TADD" in repo.refused("remove", "TADD")
+
+
+def test_a_name_is_no_sentence_about_a_rename(repo):
+    repo.append("README.md", "\nUse TADD, or else TADD twice.\n")
+    repo.commit()
+    before = repo.tree()
+    repo.ok("rename", "TADD", "TRENAMEDOP")
+    repo.ok("revert")
+    assert repo.tree() == before

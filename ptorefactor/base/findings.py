@@ -28,6 +28,15 @@ class Fix(Struct, array_like=True, gc=False):
     namespace: str = ""
 
 
+class Gap(Struct, array_like=True, frozen=True, gc=False):
+    """The list in which a finding is one missing entry. If most of a list is missing, that is one finding."""
+
+    key: str
+    title: str
+    path: str
+    left: int  # how many entries it has
+
+
 class Finding(Struct, array_like=True, gc=False):
     rule: str
     place: Place  # where to edit
@@ -40,6 +49,8 @@ class Finding(Struct, array_like=True, gc=False):
     count: int = 1  # of the bad uses that it stands for: one more makes it new
     detail: str = ""  # what tells it from another finding with the same subject
     roaming: bool = False  # its subject is unique in the repository, so it is the same finding in whichever file
+    gap: Gap | None = None
+    causes: list[str] = []  # the keys of other gaps from which it would follow
     severity: str = "error"
     fingerprint: str = ""
 

@@ -29,7 +29,10 @@ def golden_cases(inventory: Inventory) -> Iterator[Finding]:
 def _compare(
     inventory: Inventory, script: str, made: dict[str, int], files: dict[str, gtest.Tests]
 ) -> Iterator[Finding]:
-    defined = {test.name: (path, test) for path, each in files.items() for test in each.tests}
+    made = {name.replace(gtest.DISABLED, ""): start for name, start in made.items()}
+    defined = {
+        test.name.replace(gtest.DISABLED, ""): (path, test) for path, each in files.items() for test in each.tests
+    }
     unused = [name for name in made if name not in defined]
     unfed = [name for name in defined if name not in made]
     # A string that begins a test's name may be completed at run time.
@@ -44,7 +47,7 @@ def _compare(
         return
     for name in unfed:
         path, test = defined[name]
-        if test.start in reading.get(path, ()) and not test.conditional:
+        if test.start in reading.get(path, ()) and test.runs and not test.conditional:
             message = f"{name} reads golden files, but {script} generates no case of that name. Add it there."
             yield Finding("golden-case", Place(path, test.start), name, message, None, [Place(script)])
     for name in unused:

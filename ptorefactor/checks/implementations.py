@@ -5,15 +5,20 @@ from collections.abc import Iterator
 from ptorefactor.base.findings import Finding, Place
 from ptorefactor.checks.engine.registry import check
 from ptorefactor.inventory import backends
+from ptorefactor.inventory.build import Body
 from ptorefactor.inventory.core import Entry, Inventory
+from ptorefactor.inventory.sources import (
+    consumers,
+    headers_of,
+    library,
+)
 from ptorefactor.rules.schema import Support
-from ptorefactor.syntax.base import Item
 from ptorefactor.syntax.cpp import macros
 
 
 def _related(inventory: Inventory, name: str, target: str) -> bool:
     """Whether `name` may call `target`: one is a variant of the other, or the rules say so."""
-    forwards = backends.headers_of(inventory).forwards
+    forwards = headers_of(inventory).forwards
     return any(
         f"_{one}_" in f"_{other}_" or other + "_" == one[: len(other) + 1] or forwards.get(one) == other
         for one in inventory.aliases(name)
@@ -22,7 +27,7 @@ def _related(inventory: Inventory, name: str, target: str) -> bool:
 
 
 def _may_be_declared(inventory: Inventory, name: str) -> bool:
-    headers = backends.headers_of(inventory)
+    headers = headers_of(inventory)
     return any(
         inventory.may_hold(each, name.removesuffix(headers.suffix)) for each in (headers.api, *headers.stand_ins)
     )
@@ -30,7 +35,7 @@ def _may_be_declared(inventory: Inventory, name: str) -> bool:
 
 @check("dispatch-mismatch", needs="headers")
 def dispatch(inventory: Inventory) -> Iterator[Finding]:
-    known, suffix = inventory.known_names(), backends.headers_of(inventory).suffix
+    known, suffix = inventory.known_names(), headers_of(inventory).suffix
     for overloads in backends.declarations(inventory).values():
         for entry in overloads:
             called = [cell for cell in entry.item.cells if cell.text in known]
@@ -52,11 +57,11 @@ def dispatch(inventory: Inventory) -> Iterator[Finding]:
 
 @check("impl-missing", needs="headers")
 def missing(inventory: Inventory) -> Iterator[Finding]:
-    suffix, builds = backends.headers_of(inventory).suffix, backends.all_builds(inventory)
-    if not all(build.complete and build.live for build in builds):
+    suffix, builds = headers_of(inventory).suffix, backends.all_builds(inventory)
+    if not all(build.complete and build.visits for build in builds):
         return
     # One that is written but never included is reported as an unreachable header.
-    written = {each.name for source in backends.library(inventory).values() for each in source.definitions}
+    written = {each.name for source in library(inventory).values() for each in source.definitions}
     for key, overloads in backends.declarations(inventory).items():
         calls = {
             cell.text + suffix: Place(entry.path, cell.start)
@@ -72,8 +77,8 @@ def missing(inventory: Inventory) -> Iterator[Finding]:
 
 @check("impl-orphan", needs="headers")
 def orphans(inventory: Inventory) -> Iterator[Finding]:
-    headers, sources = backends.headers_of(inventory), backends.library(inventory)
-    everything = sources | backends.consumers(inventory)
+    headers, sources = headers_of(inventory), library(inventory)
+    everything = sources | consumers(inventory)
     if not inventory.entries(headers.api):
         return
     overloads = [entry for entries in backends.declarations(inventory).values() for entry in entries]
@@ -93,10 +98,10 @@ def orphans(inventory: Inventory) -> Iterator[Finding]:
     places: dict[str, dict[str, Place]] = {}
     written = [(each.name, Place(path, each.start)) for path, source in sources.items() for each in source.definitions]
     pasted = [
-        (name, place)
+        (name, body.place)
         for build in backends.all_builds(inventory)
         for name, found in build.defined.items()
-        for place, _ in found
+        for body in found
     ]
     for function, place in written + pasted:
         if function not in used and function.isupper() and not _may_be_declared(inventory, function):
@@ -119,30 +124,6 @@ def orphans(inventory: Inventory) -> Iterator[Finding]:
         )
 
 
-def arities(item: Item) -> set[int]:
-    return set(range(int(item.fields["fewest"]), int(item.fields["most"]) + 1)) if "most" in item.fields else set()
-
-
-def signature_gap(item: Item, overloads: list[Entry]) -> str:
-    """How a declaration's parameter count fits none of `overloads`, or "" if it fits or cannot be told."""
-    accepted = [arities(entry.item) for entry in overloads]
-    if not arities(item) or not all(accepted) or any(max(arities(item)) in each for each in accepted):
-        return ""
-    counts = " or ".join(map(str, sorted(set().union(*accepted))))
-    return f"takes {max(arities(item))} parameters here, but {counts} in {overloads[0].path} (parameter packs aside)"
-
-
-@check("header-signature", needs="headers")
-def stand_ins(inventory: Inventory) -> Iterator[Finding]:
-    headers = backends.headers_of(inventory)
-    real = inventory.by_key(headers.api)
-    for entry in (each for surface in headers.stand_ins for each in inventory.entries(surface) if each.key in real):
-        if gap := signature_gap(entry.item, real[entry.key]):
-            message = f"{entry.name} {gap}. Give it the real intrinsic's parameters."
-            subject = f"{entry.name} with {entry.item.fields['most']}"
-            yield Finding("header-signature", entry.place, subject, message, entry.name, [real[entry.key][0].place])
-
-
 @check("support-overclaim support-underclaim", needs="headers support")
 def support_table(inventory: Inventory) -> Iterator[Finding]:
     support = inventory.rules.support
@@ -156,21 +137,22 @@ def support_table(inventory: Inventory) -> Iterator[Finding]:
             yield from _claims(inventory, support, row, evidence)
 
 
-def _claims(inventory: Inventory, support: Support, row: Entry, evidence: dict[str, Place | None]) -> Iterator[Finding]:
+def _claims(inventory: Inventory, support: Support, row: Entry, evidence: dict[str, Body | None]) -> Iterator[Finding]:
     says = {column: row.item.fields[column].strip("*`").lower() for column in evidence}
     present, absent = ({word.lower() for word in words} for words in (support.present.values(), support.absent))
     name, subject = inventory.name(row.key), inventory.qualified(row.key)
-    if over := [column for column, place in evidence.items() if says[column] in present and not place]:
+    if over := [column for column, body in evidence.items() if says[column] in present and not body]:
         message = (
             f"The table says that {subject} is available on {', '.join(over)}, "
             "but that build has no implementation of it. Implement it, or correct the row."
         )
         related = [backends.declarations(inventory)[row.key][0].place]
-        yield Finding("support-overclaim", row.place, subject, message, name, related, None, over)
+        causes = [support.columns[column] for column in over]
+        yield Finding("support-overclaim", row.place, subject, message, name, related, None, over, causes=causes)
     under = {
-        column: place
-        for column, place in evidence.items()
-        if says[column] in absent and place and column not in support.unproven
+        column: body.place
+        for column, body in evidence.items()
+        if says[column] in absent and body and body.is_sure and column not in support.unproven
     }
     if under:
         claims = ", ".join(f"{column} = {row.item.fields[column]}" for column in under)

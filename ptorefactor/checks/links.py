@@ -13,6 +13,11 @@ from ptorefactor.inventory.core import Inventory, shared
 from ptorefactor.syntax import markdown
 from ptorefactor.syntax.examples import Document
 
+_FORGE_PAGE = re.compile(
+    r"\.\./\.\.(?:/(?:-|actions|archive|blob|branches|commits?|compare|discussions|fork|graphs|issues|labels|milestones?"
+    r"|network|projects|pulls?|pulse|raw|releases|security|settings|stargazers|tags|tree|wikis?|workflows)(?:/|$)|$)"
+)
+
 
 @shared
 def _by_lower_case(inventory: Inventory) -> dict[str, str]:
@@ -57,20 +62,34 @@ def links(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
 def _missing(inventory: Inventory, page: str, link: markdown.Link, target: str) -> Iterator[Finding]:
     if documents.is_on_unknown_site(inventory, page):
         return
-    site = documents.site(inventory)
-    if site and target.startswith(site.folder + "/"):
-        path = target.removeprefix(site.folder + "/")  # on the site, the repository's files appear under this folder
-        if site.source(path) or site.source(f"{path}.md"):
-            return
-    if target.startswith("../"):
-        return  # such as ../../issues, which the forge resolves
+    if _is_on_the_forge(inventory, target):
+        return
     finding = Finding("link-broken", Place(page, link.start), link.target.rpartition("/")[2] or link.target, "")
     finding.detail = _without_climb(link.target)
     finding.message = f"The link to {link.target} leads nowhere: there is no {target}. Correct or remove it."
-    if right := _by_lower_case(inventory).get(target.lower()):
+    site = documents.site(inventory)
+    if site and target.startswith(site.folder + "/"):
+        path = target.removeprefix(site.folder + "/")  # on the site, the repository's files appear under this folder
+        if behind := next(filter(site.source, (path, f"{path}.md")), None):
+            if not behind.endswith(".md") or site.publishes(behind) or not site.is_read:
+                return
+            finding.message = (
+                f"The link to {link.target} leads nowhere: the site does not publish {behind}. "
+                "Publish the page, or link to it by its URL."
+            )
+    if target.startswith("../"):
+        finding.message = f"The link to {link.target} climbs out of the repository. Correct or remove it."
+    elif right := _by_lower_case(inventory).get(target.lower()):
         finding.message = f"The link to {link.target} has the wrong letter case: the path is {right}."
         finding.related, finding.fix = [Place(right)], _retarget(link, right)
     yield finding
+
+
+def _is_on_the_forge(inventory: Inventory, target: str) -> bool:
+    """Two folders above the files lie the project's own pages, and above those, other projects."""
+    if target.startswith("../../../"):
+        return not inventory.snapshot.exists(_without_climb(target))
+    return bool(_FORGE_PAGE.match(target))
 
 
 def _without_climb(target: str) -> str:

@@ -8,8 +8,15 @@ from ptorefactor.base.findings import Finding, Place
 from ptorefactor.base.wording import suggest
 from ptorefactor.checks.engine.registry import check
 from ptorefactor.checks.links import page_batches
-from ptorefactor.inventory import backends, documents
+from ptorefactor.inventory import documents
 from ptorefactor.inventory.core import Entry, Inventory, Key
+from ptorefactor.inventory.sources import (
+    consumers,
+    declared_names,
+    headers_of,
+    includes_unseen,
+    library,
+)
 from ptorefactor.syntax import data
 from ptorefactor.syntax.base import Item, Span
 from ptorefactor.syntax.cpp import lexer
@@ -74,7 +81,7 @@ def letter_case(inventory: Inventory) -> Iterator[Finding]:
 
 @check("name-unknown", needs="headers", parts=page_batches)
 def names_in_pages(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
-    headers, pages = backends.headers_of(inventory), documents.read_documents(inventory, paths)
+    headers, pages = headers_of(inventory), documents.read_documents(inventory, paths)
     yield from _enumerators(inventory, {path: page.members for path, page in pages.items()})
     known = inventory.known_names()
     for path, page in pages.items() if headers.called and inventory.entries(headers.api) else ():
@@ -95,22 +102,22 @@ def names_in_pages(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
 
 @check("name-unknown", needs="headers")
 def names_in_code(inventory: Inventory) -> Iterator[Finding]:
-    headers = backends.headers_of(inventory)
-    outside = backends.consumers(inventory)
-    everything = backends.library(inventory) | outside
+    headers = headers_of(inventory)
+    outside = consumers(inventory)
+    everything = library(inventory) | outside
     registries = {path for surface in headers.enums.values() for path in inventory.files(surface)}
     uses = {path: each.members for path, each in everything.items() if path not in registries}
     yield from _enumerators(inventory, uses)
     if not headers.called or not inventory.entries(headers.api):
         return
     looks_public = re.compile(headers.called).fullmatch
-    known = inventory.known_names() | backends.declared_names(everything.values())
+    known = inventory.known_names() | declared_names(everything.values())
     unknown = [
         (path, name) for path, source in outside.items() for name in source.calls.keys() - known if looks_public(name)
     ]
     for path, name in sorted(unknown):
         may_exist = name.endswith(headers.suffix) or inventory.may_hold(headers.api, name)
-        if not may_exist and not backends.includes_unseen(inventory, outside[path]):
+        if not may_exist and not includes_unseen(inventory, outside[path]):
             message = f"This calls {name}, which nothing declares.{suggest(name, inventory.known_names(), 1, 0.8)}"
             related = [Place(inventory.main_file(headers.api))]
             yield Finding(
@@ -131,7 +138,7 @@ def _calls(inventory: Inventory, path: str, name: str) -> int:
 
 
 def _enumerators(inventory: Inventory, uses: dict[str, list[Span]]) -> Iterator[Finding]:
-    headers, known = backends.headers_of(inventory), tuple(inventory.known_names())
+    headers, known = headers_of(inventory), tuple(inventory.known_names())
     for enum, surface in headers.enums.items():
         if not inventory.entries(surface):
             continue

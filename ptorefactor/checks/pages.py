@@ -9,26 +9,17 @@ from ptorefactor.base.edits import Edit
 from ptorefactor.base.findings import Finding, Fix, Place
 from ptorefactor.base.wording import suggest
 from ptorefactor.checks.engine.registry import check
-from ptorefactor.checks.implementations import signature_gap
-from ptorefactor.inventory import backends, documents
-from ptorefactor.inventory.core import Entry, Inventory, shared
+from ptorefactor.inventory import documents
+from ptorefactor.inventory.core import Entry, Inventory
 from ptorefactor.rules.schema import Pages
 from ptorefactor.syntax import svg
 from ptorefactor.syntax.base import Span
-from ptorefactor.syntax.examples import Document
 from ptorefactor.tree.facts import Reader
 
 
 def _spec(inventory: Inventory) -> Pages:
     assert inventory.rules.pages
     return inventory.rules.pages
-
-
-@shared
-def _pages(inventory: Inventory) -> list[tuple[Entry, Document]]:
-    entries = [entry for surface in _spec(inventory).surfaces for entry in inventory.entries(surface)]
-    read = documents.read_documents(inventory, [each.path for each in entries if inventory.snapshot.is_file(each.path)])
-    return [(entry, read[entry.path]) for entry in entries if entry.path in read]
 
 
 def _is_main(inventory: Inventory, entry: Entry) -> bool:
@@ -42,7 +33,7 @@ def _is_main(inventory: Inventory, entry: Entry) -> bool:
 @check("page-title page-section", needs="pages")
 def outline(inventory: Inventory) -> Iterator[Finding]:
     known, sections = inventory.instructions(), _spec(inventory).sections
-    for entry, page in _pages(inventory):
+    for entry, page in documents.instruction_pages(inventory):
         if entry.key not in known:
             continue
         name = known[entry.key].name
@@ -67,34 +58,6 @@ def _title_words(title: str) -> list[str]:
     """Each word, and each tail of a dotted one."""
     dotted = [word.split(".") for word in re.findall(r"[\w.-]+", title, re.ASCII)]
     return [".".join(parts[start:]) for parts in dotted for start in range(len(parts))]
-
-
-@check("doc-signature", needs="pages headers")
-def signatures(inventory: Inventory) -> Iterator[Finding]:
-    headers = backends.headers_of(inventory)
-    if not inventory.entries(headers.api):
-        return
-    real, markers = inventory.by_key(headers.api), inventory.rules.surfaces[headers.api].markers
-    known = inventory.known_names() | set(inventory.ledger.retired())
-    for entry, page in _pages(inventory):
-        seen: dict[str, Finding] = {}
-        for item in page.declarations:
-            overloads = real.get((entry.key[0], inventory.fold(item.text)))
-            if overloads and overloads[0].name == item.text:
-                subject, problem = f"{item.text} with {item.fields.get('most')}", signature_gap(item, overloads)
-            elif item.text not in known and item.fields["marker"] in markers and not item.text.endswith(headers.suffix):
-                overloads = overloads or real.get(entry.key)
-                hint = f"the header declares {overloads[0].name}" if overloads else "no header declares it"
-                subject, problem = item.text, f"is declared here, but {hint}"
-            else:
-                continue
-            if problem and subject in seen:
-                seen[subject].count += 1
-            elif problem and not inventory.may_hold(headers.api, item.text):
-                related, name = ([overloads[0].place], overloads[0].name) if overloads else ([], item.text)
-                message = f"{item.text} {problem}. Copy the declaration from the header."
-                seen[subject] = Finding("doc-signature", Place(entry.path, item.start), subject, message, name, related)
-        yield from seen.values()
 
 
 @check("translation-missing", needs="languages")
@@ -142,7 +105,7 @@ def _labels(inventory: Inventory, drawn: dict[str, Entry]) -> Iterator[Finding]:
 
 
 def _embeds(inventory: Inventory, surface: str, drawn: dict[str, Entry]) -> Iterator[Finding]:
-    for entry, page in _pages(inventory):
+    for entry, page in documents.instruction_pages(inventory):
         own = inventory.by_key(surface).get(entry.key)
         if not own or entry.key not in inventory.instructions():
             continue

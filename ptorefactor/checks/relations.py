@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from ptorefactor.base import globs
-from ptorefactor.base.findings import Finding, Fix, Place
+from ptorefactor.base.findings import Finding, Fix, Gap, Place
 from ptorefactor.checks.engine.registry import check
-from ptorefactor.inventory import placement
+from ptorefactor.inventory import documents, placement
 from ptorefactor.inventory.core import Entry, Inventory, Key
 from ptorefactor.rules.schema import Relation
 
@@ -65,12 +65,24 @@ def _membership(inventory: Inventory, relation: Relation) -> Iterator[Finding]:
         for key, entries in sources.items():
             is_absent = key not in present and present.isdisjoint(_relatives(inventory, relation, entries[0]))
             if is_absent and not _may_be_present(inventory, relation, entries[0]):
-                yield _absence(inventory, relation, entries, path)
+                finding = _absence(inventory, relation, entries, path)
+                finding.gap = _gap(inventory, relation, path, present)
+                yield finding
+
+
+def _gap(inventory: Inventory, relation: Relation, path: str, present: set[Key]) -> Gap:
+    target = relation.among[0]
+    if _is_kept_in_copies(inventory, relation):
+        return Gap(f"{target} in {path}", inventory.loaded.title(target), path, len(present))
+    return Gap(target, inventory.loaded.title(target), path, len(inventory.by_key(target)))
 
 
 def _may_be_present(inventory: Inventory, relation: Relation, entry: Entry) -> bool:
     if _is_kept_in_copies(inventory, relation):
         return False
+    is_nav = inventory.rules.site and relation.among == [inventory.rules.site.nav]
+    if is_nav and (site := documents.site(inventory)) and site.needs_no_nav(entry.path):
+        return True
     names = [name for _, name in _relatives(inventory, relation, entry)]
     return any(inventory.may_hold(surface, name) for surface in relation.among for name in names)
 

@@ -61,7 +61,10 @@ def empty_surface(inventory: Inventory, surface: str) -> Iterator[Finding]:
         yield Finding("surface-empty", Place(glob), surface, message)
     readable = files if spec.read == "path" else list(inventory.items(surface))
     if spec.copies or all("*" not in glob for glob in spec.files):
-        barren = [path for path in readable if not placement.entries_of_file(inventory, surface, path)]
+        lenders = set(inventory.included(surface).values())  # their entries are in what they include
+        barren = [
+            path for path in readable if path not in lenders and not placement.entries_of_file(inventory, surface, path)
+        ]
     else:
         barren = [] if inventory.entries(surface) else readable[:1]
     for path in barren:

@@ -3,19 +3,26 @@
 import posixpath
 from collections.abc import Iterator
 
-from ptorefactor.base.findings import Finding, Fix, Place
+from ptorefactor.base import globs
+from ptorefactor.base.findings import Finding, Fix, Gap, Place
 from ptorefactor.base.paths import join
 from ptorefactor.base.wording import suggest
 from ptorefactor.checks.engine.registry import check
 from ptorefactor.inventory import backends, suites
 from ptorefactor.inventory.core import Inventory
+from ptorefactor.inventory.sources import (
+    consumers,
+    headers_of,
+)
 from ptorefactor.inventory.suites import BUILD_FILE
-from ptorefactor.syntax import cmake
 from ptorefactor.syntax.base import Item
+from ptorefactor.syntax.cmake import commands as cmake
+from ptorefactor.syntax.cmake.commands import Command
 from ptorefactor.syntax.cpp import lexer
+from ptorefactor.syntax.cpp.source import is_conditional
 from ptorefactor.tree.facts import Reader
 
-_COMMANDS = Reader(cmake.commands, list[cmake.Command])
+_COMMANDS = Reader(cmake.commands, list[Command])
 
 
 @check("test-unlisted test-list-stale test-list-duplicate", needs="tests")
@@ -36,7 +43,11 @@ def lists(inventory: Inventory) -> Iterator[Finding]:
                     f"or remove the entry.{near}"
                 )
                 yield Finding("test-list-stale", place, name, message)
+        computed = [glob for glob in suite.disabled if "*" in glob]
+        gap = Gap(suite.list_file, "this list of tests", suite.list_file, len(first))
         for name in sorted(suite.cases.keys() - first.keys() - suite.disabled):
+            if globs.matches(name, computed):
+                continue
             main = [item for item in suite.listed if item.fields["list"] == suite.listed[0].fields["list"]]
             message = (
                 f"The test folder {name} is in no list, so it is never built. Add `{name}` here, "
@@ -49,6 +60,7 @@ def lists(inventory: Inventory) -> Iterator[Finding]:
                 message,
                 None,
                 [Place(f"{suite.cases[name]}/{BUILD_FILE}")],
+                gap=gap,
             )
 
 
@@ -63,7 +75,7 @@ def targets(inventory: Inventory) -> Iterator[Finding]:
     paths = {f"{folder}/{BUILD_FILE}" for suite in found for folder in suite.cases.values()}
     read = inventory.facts.many(_COMMANDS, sorted(paths | {suite.list_file for suite in found}))
     for suite in found:
-        helpers: dict[str, list[cmake.Command]] = {}
+        helpers: dict[str, list[Command]] = {}
         for command in read[suite.list_file]:
             if command.function:
                 helpers.setdefault(command.function.split()[0].lower(), []).append(command)
@@ -74,7 +86,7 @@ def targets(inventory: Inventory) -> Iterator[Finding]:
 
 
 def _target(
-    inventory: Inventory, name: str, path: str, commands: list[cmake.Command], helpers: dict[str, list[cmake.Command]]
+    inventory: Inventory, name: str, path: str, commands: list[Command], helpers: dict[str, list[Command]]
 ) -> Iterator[Finding]:
     makers = [each for each in commands if each.arguments and (each.name in helpers or each.name == "add_executable")]
     own = next((each for each in makers if each.arguments[0].text == name), None)
@@ -85,7 +97,7 @@ def _target(
         )
         yield Finding("test-target", Place(path, target.start), name, message)
     for command in helpers.get(own.name, [own]) if own else ():
-        if command.name in ("add_executable", "add_library") and not command.branch and own:
+        if command.name in ("add_executable", "add_library") and not command.branch and not command.is_dead and own:
             parameter = "${" + "".join(command.function.split()[1:2]) + "}"
             for file in (argument.text.replace(parameter, name) for argument in command.arguments[1:]):
                 if (
@@ -99,13 +111,13 @@ def _target(
 
 @check("test-unimplemented", needs="tests headers")
 def unimplemented(inventory: Inventory) -> Iterator[Finding]:
-    sources, declared = backends.consumers(inventory), backends.declarations(inventory)
+    sources, declared = consumers(inventory), backends.declarations(inventory)
     available = {
         backend: {declared[key][0].name for key in backends.implemented(inventory, backend)}
-        for backend in backends.headers_of(inventory).backends
+        for backend in headers_of(inventory).backends
     }
     dispatching = {overloads[0].name for overloads in declared.values() if any(each.item.cells for each in overloads)}
-    dispatching = {name for name in dispatching if not inventory.may_hold(backends.headers_of(inventory).api, name)}
+    dispatching = {name for name in dispatching if not inventory.may_hold(headers_of(inventory).api, name)}
     for folder, backend in suites.tests_of(inventory).backends.items():
         suite = suites.suites(inventory).get(folder)
         if not suite or not backends.is_wired(inventory, backend):
@@ -118,7 +130,7 @@ def unimplemented(inventory: Inventory) -> Iterator[Finding]:
                 name: Place(path, sources[path].calls[name])
                 for path in files
                 for name in sorted(sources[path].calls.keys() & absent - own)
-                if not lexer.is_conditional(sources[path], sources[path].calls[name])
+                if not is_conditional(sources[path], sources[path].calls[name])
             }
             if calls:
                 names = ", ".join(calls)
@@ -135,4 +147,5 @@ def unimplemented(inventory: Inventory) -> Iterator[Finding]:
                     list(calls.values()),
                     None,
                     list(calls),
+                    causes=[backend],
                 )

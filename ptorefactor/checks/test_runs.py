@@ -1,16 +1,18 @@
 """The commands that run tests, against the tests that exist."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
-from ptorefactor.base.findings import Finding, Place
+from ptorefactor.base.findings import Finding, Gap, Place
 from ptorefactor.base.wording import suggest
 from ptorefactor.checks.engine.registry import check
 from ptorefactor.inventory import suites
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.inventory.suites import Run, Suite
-from ptorefactor.syntax import shell
+from ptorefactor.syntax.base import decode
 from ptorefactor.syntax.cpp import gtest
+from ptorefactor.syntax.shell import options
 
 
 @check("test-not-run", needs="tests")
@@ -21,12 +23,12 @@ def not_run(inventory: Inventory) -> Iterator[Finding]:
         for suite in filter(None, map(suites.suites(inventory).get, folders if runs else [])):
             own = [run for run in runs if run.suite == suite.folder]
             named = {run.test for run in own}
-            if any(not shell.is_literal(name) for name in named):
-                named |= set(
-                    inventory.facts.read(script).decode(errors="replace").replace(";", " ").replace('"', " ").split()
-                )
+            if any(not options.is_literal(name) for name in named):
+                # Any word of the script may be what a variable holds.
+                named |= set(re.findall(r"\w+", decode(inventory.facts.read(script)))) - {spec.everything}
             if spec.everything in named:
                 continue
+            gap = Gap(f"{script} for {suite.folder}", f"the runs of {suite.folder}", script, len(named))
             place = Place(script, own[-1].written.start if own else 0)
             for item in {each.text: each for each in suite.listed if each.fields["list"] not in spec.opt_in}.values():
                 if item.text in suite.cases and item.text not in named:
@@ -35,7 +37,13 @@ def not_run(inventory: Inventory) -> Iterator[Finding]:
                         "Add a line like this one."
                     )
                     yield Finding(
-                        "test-not-run", place, f"{item.text} in {suite.folder}", message, None, [suite.place(item)]
+                        "test-not-run",
+                        place,
+                        f"{item.text} in {suite.folder}",
+                        message,
+                        None,
+                        [suite.place(item)],
+                        gap=gap,
                     )
 
 
@@ -46,9 +54,14 @@ def scripts(inventory: Inventory) -> Iterator[Finding]:
 
 @check("test-run-stale test-filter", needs="tests")
 def documentation(inventory: Inventory) -> Iterator[Finding]:
+    found = suites.suites(inventory).values()
     # A name that is a test nowhere is a placeholder, such as `my_test`.
-    real = {name for suite in suites.suites(inventory).values() for name in suite.cases}
-    yield from _runs(inventory, [run for run in suites.documented_runs(inventory) if run.test in real])
+    real = {name for suite in found for name in suite.cases}
+    # An example stays right while its test is commented out for a time.
+    paused = {(suite.folder, name) for suite in found for name in suite.disabled & suite.cases.keys()}
+    paused -= {(suite.folder, item.text) for suite in found for item in suite.listed}
+    runs = suites.documented_runs(inventory)
+    yield from _runs(inventory, [run for run in runs if run.test in real and (run.suite, run.test) not in paused])
 
 
 def _runs(inventory: Inventory, runs: list[Run]) -> Iterator[Finding]:
@@ -56,10 +69,14 @@ def _runs(inventory: Inventory, runs: list[Run]) -> Iterator[Finding]:
     runs = [
         run
         for run in runs
-        if run.suite in found and not run.disabled and shell.is_literal(run.test) and run.test != everything
+        if run.suite in found
+        and run.is_certain
+        and not run.disabled
+        and options.is_literal(run.test)
+        and run.test != everything
     ]
     filtered = [
-        run for run in runs if run.filter and shell.is_literal(run.filter.text) and run.test in found[run.suite].cases
+        run for run in runs if run.filter and options.is_literal(run.filter.text) and run.test in found[run.suite].cases
     ]
     tests = suites.gtests(inventory, {found[run.suite].cases[run.test] for run in filtered})
     times = Counter((run.path, run.suite, run.test) for run in runs)
@@ -87,17 +104,20 @@ def _stale(run: Run, suite: Suite, times: int) -> Iterator[Finding]:
 
 
 def _filter(run: Run, files: dict[str, gtest.Tests]) -> Iterator[Finding]:
-    names = [test.name for each in files.values() for test in each.tests]
-    if not names or not run.filter or run.filter.text in names:
+    tests = [test for each in files.values() for test in each.tests]
+    names = [test.name for test in tests if test.runs]
+    if not tests or not run.filter or run.filter.text in names:
         return
     text = run.filter.text
     positive = text.partition("-")[0].split(":")
     dead = [pattern for pattern in positive if not any(gtest.selects(pattern, name) for name in names)]
     if dead or not any(gtest.selects(text, name) for name in names):
         pattern = dead[0] if dead else text
+        idle = next((test.name for test in tests if not test.runs and gtest.selects(pattern, test.name)), None)
+        hint = f" {idle} is disabled or compiled out." if idle else suggest(pattern, names, 1)
         message = (
             f"The filter {pattern} matches no test of {run.written.text} in {run.suite}, "
-            f"so it passes without running one.{suggest(pattern, names, 1)}"
+            f"so it passes without running one.{hint}"
         )
         related = [Place(path, each.tests[0].start) for path, each in files.items()]
         yield Finding(

@@ -29,7 +29,7 @@ def fix(project: Project, scope: Scope) -> tuple[Plan, Outcome]:
     rules = [rule for rule in drift.selected_rules(start.loaded, scope) if rule != STALE] or list(start.loaded.catalog)
     if pruned := Accepted(mended, run.run(mended, rules), rules).pruned():
         mended = mended.of(Draft(mended.snapshot, {baseline.PATH: pruned}))
-    outcome = drift.of_inventory(project, mended, scope)
+    outcome = drift.shortened(mended, drift.of_inventory(project, mended, scope), scope)
     untracked = {finding.path for finding in outcome.findings if finding.fix} & project.work_tree.uncommittable.keys()
     return Plan("check --fix", Draft(mended.snapshot, {}).changes(), untracked=sorted(untracked)), outcome
 
@@ -164,7 +164,8 @@ def _cells(inventory: Inventory, model: Entry, key: Key) -> Iterator[tuple[Span,
             )
         elif support:
             backend = support.columns.get(column := list(item.fields)[index])
-            has_it = backend and column not in support.unproven and key in backends.implemented(inventory, backend)
+            body = backend and column not in support.unproven and backends.implemented(inventory, backend).get(key)
+            has_it = body and body.is_sure
             yield cell, support.present[inventory.language(model.path)] if has_it else support.absent[0]
         else:
             yield (

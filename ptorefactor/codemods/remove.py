@@ -9,8 +9,8 @@ from ptorefactor.base.wording import listing
 from ptorefactor.codemods import entries
 from ptorefactor.inventory.core import Entry, Inventory
 from ptorefactor.state.ledger import Record
-from ptorefactor.syntax import shell
 from ptorefactor.syntax.cpp import lexer
+from ptorefactor.syntax.shell import script
 from ptorefactor.tree.draft import Draft
 from ptorefactor.tree.snapshot import Snapshot, of_commit
 from ptorefactor.usages import engine, targets, untracked
@@ -41,7 +41,7 @@ def remove(inventory: Inventory, name: str, all_namespaces: bool = False) -> Pla
         path: spliced(snapshot.read(path), merged(each)) for path, each in edits.items()
     }
     for path in {entry.path for entry in doomed if inventory.rules.surfaces[entry.surface].read == "runs"}:
-        contents[path] = shell.without_empty_branches(contents[path] or b"")
+        contents[path] = script.without_empty_branches(contents[path] or b"")
     contents |= dict.fromkeys(footprint.files)
     mentions = engine.listed((use for use in remaining if use.fit is not Fit.STEM), "it still mentions the instruction")
     left = sorted({use.path for use in remaining})
@@ -92,12 +92,12 @@ def _callers(
 ) -> list[str]:
     """Code, in any language, that has the instruction, something that its files define, or one of those files."""
     staying = set(remaining)
-    leaving = [use for use in uses if use not in staying and use.is_code and _is_importable(use.path)]
+    leaving = [use for use in uses if use not in staying and use.is_code and use.path.endswith(lexer.HEADERS)]
     defined = {target.old} | {use.token for use in leaving if use.fit is not Fit.STEM or use.path in footprint.files}
     registered = {entry.item.text for entry in footprint.entries if entry.name == target.old}
 
     def calls(use: Use) -> bool:
-        if use.text.language == "cpp" and b"include" in use.before() and use.leaders:
+        if use.leaders and (b"include" in use.before() or use.is_code):
             return any(leader.path in footprint.files for leader in use.leaders)
         if use.text.language in ("cpp", "python"):
             return use.is_code and use.token in defined | registered
@@ -106,10 +106,6 @@ def _callers(
 
     first = {use.path: use for use in reversed(remaining) if calls(use)}
     return [f"{inventory.snapshot.where(path, use.start)}: {use.token}" for path, use in sorted(first.items())]
-
-
-def _is_importable(path: str) -> bool:
-    return path.endswith((*lexer.HEADERS, ".py"))
 
 
 def _shifts(inventory: Inventory, doomed: list[Entry]) -> Iterator[str]:

@@ -5,14 +5,14 @@ import re
 from ptorefactor.base.edits import Edit, merged, spliced
 from ptorefactor.codemods import entries
 from ptorefactor.syntax.base import clean, line_span
-from ptorefactor.syntax.cpp import lexer, outline
+from ptorefactor.syntax.cpp import flow, lexer, outline
 
 
 def fitted(copy: bytes, original: bytes, include: str, name: str, attributes: list[str]) -> bytes:
     """What the copy would define a second time, it gets by including the original, whose path is `include`."""
     original = clean(original)
     theirs = list(lexer.directives(original, lexer.code_only(original)))
-    guard = lexer.guard_of(theirs)
+    guard = flow.guard_of(theirs)
     if guard:  # one that does not hold the instruction's name is still the same, and would hide the copy
         copy = re.sub(rb"\b%b\b" % re.escape(guard.text.encode()), f"{guard.text}_{name.upper()}".encode(), copy)
     taken = {each.head for each in outline.declarations(original, attributes)}
@@ -20,14 +20,14 @@ def fitted(copy: bytes, original: bytes, include: str, name: str, attributes: li
     code = lexer.code_only(clean(copy))
     repeated = [each.unit for each in found if each.head in taken and _is_whole(code[slice(*each.unit)])]
     edits = merged(_deletion(code, unit) for unit in repeated)
-    if edits and (guard or any(each.kind == "pragma" and each.text == "once" for each in theirs)):
+    if edits and flow.is_included_once(theirs):
         edits.append(_inclusion(copy, code, include))
     return spliced(copy, edits)
 
 
 def _is_whole(code: bytes) -> bool:
     """Whether every `#if` that starts in a declaration also ends there."""
-    return lexer.opened(lexer.directives(code, code)) == 0
+    return flow.opened(lexer.directives(code, code)) == 0
 
 
 def _deletion(code: bytes, unit: entries.Unit) -> Edit:

@@ -3,19 +3,22 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from msgspec import Struct
 
 from ptorefactor.base import globs, names
 from ptorefactor.base.findings import Place
-from ptorefactor.inventory.readers import items_of
+from ptorefactor.inventory import readers
+from ptorefactor.inventory.includes import Includes
 from ptorefactor.rules.schema import Loaded, Surface
 from ptorefactor.state.ledger import Ledger
 from ptorefactor.syntax.base import Item, decode, salvaged
+from ptorefactor.syntax.cpp import lexer, source
+from ptorefactor.syntax.cpp.flow import Directive
 from ptorefactor.tree.cache import Cache
-from ptorefactor.tree.facts import Facts, Trace
+from ptorefactor.tree.facts import Facts, Reader, Trace
 from ptorefactor.tree.snapshot import Head, Snapshot
 
 P = ParamSpec("P")
@@ -89,13 +92,47 @@ class Inventory:
 
     def among(self, surface: str, paths: Iterable[str]) -> list[str]:
         """Those of `paths` that belong to a surface."""
-        spec = self.rules.surfaces[surface]
-        found = globs.select(sorted(paths), spec.files, spec.exclude)
+        spec, paths = self.rules.surfaces[surface], sorted(paths)
+        found = globs.select(paths, spec.files, spec.exclude)
+        if spec.follow_includes and any(path.endswith(lexer.SUFFIXES) for path in paths):
+            included = self.included(surface)
+            found += [path for path in paths if path in included]
         return found if spec.read == "path" else list(filter(self.snapshot.is_file, found))
+
+    @cached_property
+    def includes(self) -> Includes:
+        assert self.rules.headers, "only called when the rules describe headers"
+        return Includes(self.snapshot, self.rules.headers)
+
+    @shared
+    def included(self, surface: str) -> dict[str, str]:
+        """The headers with entries that a surface's own files include, each with the file that leads to it.
+
+        The search stops at a backend's headers, and at a file that another surface names.
+        """
+        spec, headers = self.rules.surfaces[surface], self.rules.headers
+        if not spec.follow_includes or not headers:
+            return {}
+        named = [glob for other in self.rules.surfaces.values() for glob in other.files if "*" not in glob]
+        folders = [glob for backend in headers.backends.values() for glob in backend.folders]
+        is_barrier = globs.pattern([*named, *folders, *spec.exclude]).fullmatch
+        roots = {path: path for path in self.snapshot.files(spec.files, spec.exclude)}
+        origins, pending = dict(roots), list(roots)
+        while pending:
+            read = self.facts.readable(Reader(source.includes, list[Directive]), pending)
+            edges = [(path, target) for path, found in read.items() for target in self.includes.of(path, found)]
+            new = {target: origins[path] for path, target in edges if target not in origins and not is_barrier(target)}
+            origins |= new
+            pending = list(new)
+        others = [path for path in origins if path not in roots]
+        with self.facts.traced() as trace:
+            holders = {entry.path for entry in self.entries_in(surface, others)}
+            trace.failures.clear()
+        return {path: origins[path] for path in others if path in holders}
 
     @shared
     def items(self, surface: str) -> dict[str, list[Item]]:
-        return self.facts.many(items_of(self.rules.surfaces[surface], self.rules), self.files(surface))
+        return readers.items(self.facts, self.rules.surfaces[surface], self.rules, self.files(surface))
 
     @shared
     def entries(self, surface: str) -> list[Entry]:
@@ -106,7 +143,7 @@ class Inventory:
         if spec.read == "path":
             found = self._named_paths(surface, spec, paths)
         else:
-            found = self._named_items(surface, spec, self.facts.many(items_of(spec, self.rules), paths))
+            found = self._named_items(surface, spec, readers.items(self.facts, spec, self.rules, paths))
         ignored = globs.pattern(spec.ignore).fullmatch
         return [entry for entry in found if not ignored(entry.name)]
 
@@ -141,11 +178,11 @@ class Inventory:
         for path, items in files.items():
             for item in self._tests_run(items) if spec.read == "runs" else items:
                 match = pattern.fullmatch(item.text) if pattern else None
-                if item.text and (match or not pattern):
+                if item.text and not item.fields.get("computed") and (match or not pattern):
                     yield self._entry(surface, spec, path, item, match)
 
     def _tests_run(self, calls: list[Item]) -> Iterator[Item]:
-        from ptorefactor.syntax.shell import option
+        from ptorefactor.syntax.shell.options import option
 
         for call in calls:
             if self.rules.tests and (test := option(call, self.rules.tests.runners[call.text].test)):

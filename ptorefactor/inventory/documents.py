@@ -3,16 +3,20 @@
 import os
 import posixpath
 import re
+from collections.abc import Callable
+from functools import cache
 from urllib.parse import unquote, unquote_to_bytes
 
-from ptorefactor.base import globs
+from ptorefactor.base.errors import Refusal
 from ptorefactor.base.paths import join
-from ptorefactor.inventory.core import Inventory, shared
-from ptorefactor.syntax import data, examples, markdown, pattern
+from ptorefactor.inventory.core import Entry, Inventory, shared
+from ptorefactor.syntax import data, examples, pattern
+from ptorefactor.syntax.anchors import slugs
 from ptorefactor.syntax.base import Item
 from ptorefactor.syntax.python import literals
 from ptorefactor.tree.facts import Reader
 
+_LEFT_OUT = ("exclude_docs", "draft_docs")
 _EXTERNAL = re.compile(r"[A-Za-z][\w+.-]*:|//")
 
 
@@ -41,7 +45,7 @@ def documents(inventory: Inventory) -> dict[str, examples.Document]:
 def anchors(inventory: Inventory, path: str) -> set[str] | None:
     """What may follow `#` in a link to a page, or None if that cannot be told."""
     page = read_documents(inventory, [path]).get(path)
-    return {slug for pair in markdown.slugs(page.headings) for slug in pair} | {*page.ids, "top"} if page else None
+    return {slug for pair in slugs(page.headings) for slug in pair} | {*page.ids, "top"} if page else None
 
 
 def destination(page: str, target: str) -> tuple[str, str] | None:
@@ -64,7 +68,7 @@ class Site:
         self._snapshot = inventory.snapshot
         settings = facts.one(Reader(data.settings, dict[str, str]), config) or {}
         self.folder = join(posixpath.dirname(config), settings.get("docs_dir", "docs"))
-        self._exclusions = [line for line in map(str.strip, settings.get("exclude_docs", "").splitlines()) if line]
+        self._settings = settings
         names = spec.published_prefixes + spec.published_files
         read = facts.one(Reader(literals.constants, dict[str, list[str]], names), spec.generator)
         self.is_read = read is not None or not self._snapshot.is_file(spec.generator)
@@ -84,16 +88,24 @@ class Site:
     def publishes(self, path: str) -> bool:
         mirrored = self._mirrors_all or path in self._files or path.startswith(self._prefixes)
         source = self.source(path)
-        return source is not None and (source != path or mirrored) and not self._excludes(path)
+        return source is not None and (source != path or mirrored) and not self._is_among(path, *_LEFT_OUT)
 
-    def _excludes(self, path: str) -> bool:
-        """`exclude_docs` follows .gitignore: the last pattern that matches decides."""
-        for line in reversed(self._exclusions):
-            glob = line.removeprefix("!").rstrip("/")
-            glob = glob.lstrip("/") if "/" in glob else f"**/{glob}"
-            if globs.matches(path, [glob, f"{glob}/**"]):
-                return not line.startswith("!")
-        return False
+    def needs_no_nav(self, source: str) -> bool:
+        return self._is_among(source.removeprefix(f"{self.folder}/"), "not_in_nav", *_LEFT_OUT)
+
+    def _is_among(self, path: str, *settings: str) -> bool:
+        return any(_matcher(self._settings[each])(path) for each in settings if self._settings.get(each))
+
+
+@cache
+def _matcher(patterns: str) -> Callable[[str], bool]:
+    """MkDocs reads these settings as a .gitignore, with the same library."""
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines(patterns.splitlines()).match_file
+    except ValueError as error:
+        raise Refusal(f"the site's configuration has a pattern that MkDocs refuses: {error}") from None
 
 
 @shared
@@ -108,3 +120,11 @@ def is_on_unknown_site(inventory: Inventory, page: str) -> bool:
     if not spec or inventory.whole(spec.nav):
         return False
     return page.startswith(tuple(f"{posixpath.dirname(each)}/" for each in inventory.rules.surfaces[spec.nav].files))
+
+
+@shared
+def instruction_pages(inventory: Inventory) -> list[tuple[Entry, examples.Document]]:
+    surfaces = inventory.rules.pages.surfaces if inventory.rules.pages else []
+    entries = [entry for surface in surfaces for entry in inventory.entries(surface)]
+    read = read_documents(inventory, [each.path for each in entries if inventory.snapshot.is_file(each.path)])
+    return [(entry, read[entry.path]) for entry in entries if entry.path in read]

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from ptorefactor.base.findings import Place
+from ptorefactor.inventory import readers
 from ptorefactor.inventory.core import Inventory, shared
 from ptorefactor.rules.schema import Tests
-from ptorefactor.syntax import shell
 from ptorefactor.syntax.base import Item, Span
 from ptorefactor.syntax.cpp import gtest, lexer
+from ptorefactor.syntax.shell import options
 from ptorefactor.tree.facts import Reader
 
 BUILD_FILE = "CMakeLists.txt"
@@ -20,7 +21,7 @@ class Suite(Struct):
     folder: str
     list_file: str
     listed: list[Item]
-    disabled: set[str]
+    disabled: set[str]  # names, and globs for entries that the list computes
     cases: dict[str, str]  # each folder that has a build file, and its real path behind any symlink
 
     def place(self, item: Item) -> Place:
@@ -34,6 +35,7 @@ class Run(Struct):
     test: str
     filter: Span | None
     disabled: bool
+    is_certain: bool = True  # false if the platform is not known, so that this is one suite of several
 
 
 def tests_of(inventory: Inventory) -> Tests:
@@ -90,9 +92,7 @@ def scripted_runs(inventory: Inventory) -> list[Run]:
 def documented_runs(inventory: Inventory) -> list[Run]:
     tests = tests_of(inventory)
     paths = inventory.snapshot.files(tests.mentions, inventory.rules.surfaces[tests.runs].files)
-    return list(
-        _runs(inventory, inventory.facts.many(Reader(shell.invocations, list[Item], list(tests.runners)), paths))
-    )
+    return list(_runs(inventory, readers.runs(inventory.facts, list(tests.runners), paths)))
 
 
 def _runs(inventory: Inventory, files: dict[str, list[Item]]) -> Iterator[Run]:
@@ -100,9 +100,15 @@ def _runs(inventory: Inventory, files: dict[str, list[Item]]) -> Iterator[Run]:
     for path, calls in files.items():
         for call in calls:
             runner = runners[call.text]
-            test, platform = shell.option(call, runner.test), shell.option(call, runner.platform)
-            if test:
-                group, _, name = test.text.rpartition("/")
-                suite = runner.suites.get("/".join(filter(None, [platform.text if platform else "", group])))
-                if suite:
-                    yield Run(path, suite, test, name, shell.option(call, runner.filter), "disabled" in call.fields)
+            test, platform = options.option(call, runner.test), options.option(call, runner.platform)
+            if not test:
+                continue
+            group, _, name = test.text.rpartition("/")
+            is_certain = not platform or options.is_literal(platform.text)
+            platforms = (
+                [platform.text if platform else ""] if is_certain else [key.partition("/")[0] for key in runner.suites]
+            )
+            chosen = options.option(call, runner.filter)
+            for each in dict.fromkeys(platforms):
+                if suite := runner.suites.get("/".join(filter(None, [each, group]))):
+                    yield Run(path, suite, test, name, chosen, "disabled" in call.fields, is_certain)

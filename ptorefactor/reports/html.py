@@ -8,6 +8,9 @@ from typing import Any
 from ptorefactor.base.findings import Finding, Place
 from ptorefactor.inventory import backends
 from ptorefactor.inventory.core import Inventory, Key
+from ptorefactor.inventory.sources import (
+    consumers,
+)
 from ptorefactor.syntax.base import decode, line_and_column, line_at
 
 _MOST_USES = 40
@@ -48,9 +51,9 @@ def _sources(inventory: Inventory, columns: list[str]) -> dict[Key, dict[str, li
                 cells[key][surface].append(_source(inventory, Place(entry.path, start), end))
     if inventory.rules.headers:
         for backend in inventory.rules.headers.backends:
-            for key, place in backends.implemented(inventory, backend).items():
-                cells.get(key, defaultdict(list))[f"{backend} build"].append(_source(inventory, place))
-        for path, source in backends.consumers(inventory).items():
+            for key, body in backends.implemented(inventory, backend).items():
+                cells.get(key, defaultdict(list))[f"{backend} build"].append(_source(inventory, body.place))
+        for path, source in consumers(inventory).items():
             for name, start in source.calls.items():
                 keys = [
                     (namespace, inventory.fold(name))

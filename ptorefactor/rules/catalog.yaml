@@ -82,6 +82,14 @@ impl-missing:
   why: Every use of it fails to compile.
   bad: MAP_INSTR_IMPL(TPOW, dst, a, b);  // no TPOW_IMPL anywhere
   good: PTO_INTERNAL void TPOW_IMPL(Dst& dst, Src& a, Src& b) { ... }
+impl-signature:
+  severity: error
+  what: >-
+    A public overload passes a number of arguments, or of explicit template arguments, that no implementation takes on a
+    backend which implements the instruction.
+  why: A kernel that uses this overload does not compile there.
+  bad: MAP_INSTR_IMPL(TCI, dst, start, tmp);  // the CPU has only TCI_IMPL(dst, start)
+  good: PTO_INTERNAL void TCI_IMPL(Dst& dst, T start, Tmp& tmp) { ... }
 impl-orphan:
   severity: warning
   what: An implementation has no intrinsic, and nothing calls it.
@@ -90,7 +98,7 @@ impl-orphan:
   good: The function is deleted, or an intrinsic dispatches to it.
 header-signature:
   severity: error
-  what: The cost model's header declares an intrinsic or an overload that the real header lacks.
+  what: The cost model's header declares an intrinsic that the real header lacks, or one whose parameters differ in number, order, type or default.
   why: A kernel then compiles against one header and not the other.
   bad: TREM(dst, a, b)  // the real one also takes tmp
   good: TREM(dst, a, b, tmp)
@@ -106,6 +114,12 @@ include-broken:
   why: The build stops, perhaps only on a backend that CI does not compile.
   bad: '#include "pto/npu/a5/TCopy.hpp"  // deleted'
   good: '#include "pto/npu/a5/TMov.hpp"'
+include-internal:
+  severity: error
+  what: In a default build, a public header includes one that only an internal folder has.
+  why: Users have the public include path alone, so the library does not compile for them.
+  bad: '#include "pto/comm/async/rdma/rdma_types.hpp"  // it lies in pkg_inc/'
+  good: The line stands under a condition that is off by default, or the header moves to include/.
 include-duplicate:
   severity: warning
   what: A library header includes a guarded header twice under the same conditions.
@@ -165,8 +179,8 @@ translation-missing:
   good: TCVT.md and TCVT_zh.md.
 doc-signature:
   severity: warning
-  what: A declaration on a page has a name, or a number of parameters, that the header does not.
-  why: Code copied from the page does not compile. Parameter names, types and packs may differ freely.
+  what: A declaration on a page has a name that the header does not, or parameters that differ in number, order, type or default.
+  why: Code copied from the page does not compile. Layout, packs, const, references and the names of parameters and of template types may differ freely.
   bad: PTO_INST RecordEvent TXOR(Dst& dst, Src& a, Src& b);
   good: PTO_INST RecordEvent TXOR(Dst& dst, Src& a, Src& b, Tmp& tmp);
 figure-missing:
@@ -268,7 +282,7 @@ test-not-run:
   good: python3 tests/script/run_st.py -v a3 -t tmax
 test-run-stale:
   severity: error
-  what: A command runs a test that its suite lacks or has disabled.
+  what: A command runs a test that its suite lacks, or a script runs one that is disabled.
   why: The script, or the reader who copies the command, stops there.
   bad: run_st.py -v a5 -t tpack  # no such folder
   good: run_st.py -v a5 -t tadd
@@ -304,8 +318,8 @@ path-collision:
   good: TMins.hpp in one folder and TMinS.hpp in another.
 surface-empty:
   severity: error
-  what: A surface is missing, cannot be read, or yields no entry.
-  why: The rules that need it stay silent, and that must not look like a pass. The other rules still run.
+  what: A surface is missing, cannot be read, or has lost most of its entries. A header whose conditions do not nest cannot be read.
+  why: What follows from that is held back, and that must not look like a pass. Everything else is still reported.
   bad: enum class Op was renamed, and the rules still look for Op.
   good: The rules name the enum that the header has.
 exemption-unused:

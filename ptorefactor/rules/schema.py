@@ -52,6 +52,7 @@ class Surface(Section):
     enum: str = ""
     markers: list[Regex] = []
     variables: list[str] = []
+    follow_includes: bool = False
 
 
 class Relation(Section):
@@ -83,6 +84,7 @@ class Headers(Section):
     library: list[str]
     include_dirs: list[str]
     backends: dict[str, Backend]
+    internal: list[str] = []
     sources: list[str] = []
     own_includes: list[str] = []
     generated: list[str] = []

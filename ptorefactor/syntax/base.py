@@ -15,6 +15,32 @@ class Span(Struct, array_like=True, frozen=True, gc=False):
     start: int
 
 
+class Parameter(Struct, array_like=True, gc=False):
+    type: str  # its tokens, with a space between them
+    name: str
+    default: str
+    is_pack: bool
+
+
+class Signature(Struct, array_like=True, gc=False):
+    parameters: list[Parameter]
+    templates: list[Parameter] | None = None  # None where there is no template header to be seen
+    result: str = ""  # all that stands between that header and the name
+
+    @property
+    def fixed(self) -> list[Parameter]:
+        return [parameter for parameter in self.parameters if not parameter.is_pack]
+
+    @property
+    def most(self) -> int:
+        """Arguments, packs aside."""
+        return len(self.fixed)
+
+    @property
+    def fewest(self) -> int:
+        return sum(not parameter.default for parameter in self.fixed)
+
+
 class Item(Struct, array_like=True, gc=False):
     """One registration in a file."""
 
@@ -25,6 +51,7 @@ class Item(Struct, array_like=True, gc=False):
     fields: dict[str, str] = {}
     cells: list[Span] = []
     branch: str = ""  # the conditional branches that it stands in, outermost first, each ended by `/`
+    signature: Signature | None = None  # of a function whose parameters can be read
 
     def implies(self, other: "Item") -> bool:
         """Whether `other` counts in every build in which this one does."""

@@ -14,6 +14,9 @@ from ptorefactor.base.errors import Unreadable
 from ptorefactor.base.paths import portable
 from ptorefactor.syntax.base import DEEPEST, Item, Span, clean, refuse_conflict
 
+_JSON_TOKEN = re.compile(rb'"(?:[^"\\]|\\.)*+"|[][{}]|[\w.+-]+')
+_BEFORE_TEXT = re.compile(rb"""(?:[&!]\S*\s+)*["']?""")  # an anchor, a tag, a quote
+_NULLS = ("null", "Null", "NULL", "~")
 _MOST_REPEATED = 1_000_000  # values and characters that aliases may add
 
 
@@ -28,7 +31,14 @@ class Node(Struct):
     height: int = 0  # how deep they nest
 
     def pairs(self) -> list[tuple["Node", "Node"]]:
-        return list(zip(self.children[::2], self.children[1::2], strict=False)) if self.kind == "map" else []
+        """A map's own keys and values, then those that `<<` brings in."""
+        written = list(zip(self.children[::2], self.children[1::2], strict=False)) if self.kind == "map" else []
+        found = [(key, value) for key, value in written if key.text != "<<"]
+        for merged in (value for key, value in written if key.text == "<<"):
+            for other in merged.children if merged.kind == "list" else [merged]:
+                known = {key.text for key, _ in found}
+                found += [(key, value) for key, value in other.pairs() if key.text not in known]
+        return found
 
     def get(self, key: str) -> "Node | None":
         return next((value for name, value in self.pairs() if name.text == key), None)
@@ -41,9 +51,35 @@ def _byte_offsets(text: str) -> Callable[[int], int]:
 
 
 def parse(data: bytes) -> Node:
+    """Not all JSON is YAML: a YAML parser refuses surrogate pairs, for one."""
+    is_json = clean(data).lstrip().startswith((b"{", b"[")) and not json_error(data)
+    return _json_nodes(clean(data)) if is_json else _yaml_nodes(clean(data).decode())
+
+
+def _json_nodes(data: bytes) -> Node:
+    """`data` is known to be valid."""
+    parents = [Node("list", 0, 0)]
+    for token in _JSON_TOKEN.finditer(data):
+        if token[0] in (b"]", b"}"):
+            parents.pop().end = token.end()
+            continue
+        node = Node({b"[": "list", b"{": "map"}.get(token[0], "scalar"), *token.span())
+        parents[-1].children.append(node)
+        if node.kind != "scalar":
+            node.flow = True
+            parents.append(node)
+            if len(parents) > DEEPEST:
+                raise Unreadable(f"it nests deeper than the limit of {DEEPEST}", node.start)
+        elif token[0].startswith(b'"'):
+            node.text = json.loads(token[0]).encode(errors="replace").decode()
+        elif token[0] != b"null":
+            node.text = token[0].decode()
+    return parents[0].children[0]
+
+
+def _yaml_nodes(text: str) -> Node:
     import yaml
 
-    text = clean(data).decode()
     offset = _byte_offsets(text)
     builder = _Builder(offset)
     try:
@@ -73,7 +109,8 @@ class _Builder:
         name = type(event).__name__
         start, end = self._offset(event.start_mark.index), self._offset(event.end_mark.index)
         if name == "ScalarEvent":
-            self._add(Node("scalar", start, end, event.value, weight=len(event.value) + 1), event.anchor)
+            text = "" if event.implicit[0] and event.value in _NULLS else event.value
+            self._add(Node("scalar", start, end, text, weight=len(text) + 1), event.anchor)
         elif name == "AliasEvent":
             self._add(self._alias(event.anchor, start, end), None)
         elif name in ("MappingStartEvent", "SequenceStartEvent"):
@@ -113,7 +150,8 @@ def _unit(data: bytes, parent: Node, node: Node) -> tuple[int, int]:
 
 
 def _value_start(data: bytes, node: Node) -> int:
-    return node.start + (data[node.start : node.start + 1] in (b'"', b"'"))
+    lead = _BEFORE_TEXT.match(data, node.start, node.end)
+    return lead.end() if lead else node.start
 
 
 def records(data: bytes, key: str, name: str) -> list[Item]:

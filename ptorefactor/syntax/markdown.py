@@ -1,7 +1,6 @@
 """Markdown, parsed by pyromark: links, headings, code, table rows and list items."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from html import unescape
 from typing import Any
@@ -12,6 +11,7 @@ from ptorefactor.syntax.base import Item, Span, clean, decode, line_span
 
 _FRONT_MATTER = re.compile(rb"\A\n{0,3}---\r?\n(?:[\w-]+:.*\n)(?:.*\n){0,50}?---\r?\n")
 _HTML_ATTRIBUTE = re.compile(rb"""<!--.*?(?:-->|\Z)|\s(href|src|id|name)\s*=\s*["']([^"']*)["']""", re.DOTALL)
+_HTML_HEADING = re.compile(rb"<!--.*?(?:-->|\Z)|<h([1-6])\b[^<>]*>(.*?)(?:</h[1-6]|\Z)", re.DOTALL | re.IGNORECASE)
 _CITED_PATH = re.compile(r"([\w.-]+(?:/[\w.-]+)+)(?::\d.*)?")
 
 
@@ -28,6 +28,7 @@ class Heading(Struct, array_like=True, gc=False):
     text: str
     start: int
     explicit: str  # the id in `{#id}`
+    is_html: bool = False
 
 
 class Page(Struct, array_like=True, gc=False):
@@ -55,6 +56,10 @@ def _link(data: bytes, tag: dict[str, Any], start: int, end: int, image: bool) -
 
 
 def _html(page: Page, data: bytes, start: int, end: int) -> None:
+    for match in _HTML_HEADING.finditer(data, start, end):
+        if match[1]:
+            text = unescape(re.sub(r"<[^<>]*>", "", decode(match[2])))
+            page.headings.append(Heading(int(match[1]), text, match.start(), "", is_html=True))
     for match in _HTML_ATTRIBUTE.finditer(data, start, end):
         if match[1] in (b"id", b"name"):
             page.ids.append(decode(match[2]))
@@ -98,20 +103,6 @@ def _start(found: Page, data: bytes, tag: dict[str, Any], start: int, end: int) 
     elif (link := tag.get("Link") or tag.get("Image")) and link["link_type"] != "Email":
         found.links.append(_link(data, link, start, end, "Image" in tag))
     return 0
-
-
-def slugs(headings: list[Heading]) -> list[tuple[str, str]]:
-    """Each heading's anchor on GitHub and in MkDocs."""
-    seen: Counter[str] = Counter()
-    found = []
-    for heading in headings:
-        github = re.sub(r"[^\w\- \u0300-\u036f\ufe0f]", "", heading.text.strip().lower()).replace(" ", "-")
-        mkdocs = re.sub(r"[-\s]+", "-", re.sub(r"[^\w\s-]", "", heading.text, flags=re.ASCII).strip().lower())
-        repeat = seen[github]
-        seen[github] += 1
-        numbered = (f"{github}-{repeat}", f"{mkdocs}_{repeat}") if repeat else (github, mkdocs)
-        found.append((heading.explicit or numbered[0], heading.explicit or numbered[1]))
-    return found
 
 
 def _trimmed(data: bytes, start: int, end: int) -> Span:

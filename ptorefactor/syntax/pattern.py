@@ -9,7 +9,7 @@ from ptorefactor.syntax.cpp import lexer
 
 def _without_comments(data: bytes, style: str) -> bytes:
     if style == "c":
-        return lexer.without_comments(data)
+        return lexer.without_comments(lexer.without_dead(data))
     if style == "markdown":
         return re.sub(rb"(?ms)<!--.*?(?:-->|\Z)|^ {0,3}(```+|~~~+).*?(?:^ {0,3}\1|\Z)", spaces, data)
     return re.sub(re.escape(style.encode()) + rb"[^\n]*", spaces, data) if style else data

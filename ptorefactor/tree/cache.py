@@ -14,7 +14,16 @@ from typing import TypeVar
 import msgspec
 from msgspec import Raw, msgpack
 
-_PARSERS = ("tree_sitter", "tree_sitter_cpp", "tree_sitter_cmake", "tree_sitter_bash", "pyromark", "yaml", "msgspec")
+_PARSERS = (
+    "tree_sitter",
+    "tree_sitter_cpp",
+    "cmake_parser",
+    "pathspec",
+    "tree_sitter_bash",
+    "pyromark",
+    "yaml",
+    "msgspec",
+)
 MOST_TABLES = 100
 
 T = TypeVar("T")
@@ -69,12 +78,12 @@ class Cache:
         table[key] = Raw(encoded)
         self._changed[name] = most
 
-    def computed(self, name: str, source: bytes, result: type[T], compute: Callable[[], T]) -> T:
+    def computed(self, name: str, source: bytes, result: type[T], compute: Callable[[], T], most: int = 4) -> T:
         """The value of a pure function of `source`."""
         if (key := digest(source)) in self.table(name):
             return msgpack.decode(self.table(name)[key], type=result)
         value = compute()
-        self.put(name, key, msgpack.encode(value), most=4)
+        self.put(name, key, msgpack.encode(value), most)
         return value
 
     def save(self) -> None:

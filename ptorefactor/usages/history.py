@@ -4,7 +4,6 @@ import posixpath
 import re
 from bisect import bisect_right
 
-from ptorefactor.base import names
 from ptorefactor.base.errors import Unreadable
 from ptorefactor.inventory import legacy
 from ptorefactor.inventory.core import Inventory
@@ -18,7 +17,9 @@ _LOG_FILE = re.compile(rf"(?i)(?:{_LOG})(?:[_-][a-z]{{2}}|[._-]v?\d+)*(?:(?:\.[a
 _LOG_FOLDER = re.compile(rf"(?i)(?:^|/)(?:{_LOG})(?:\.d)?/")
 _LOG_TITLE = re.compile(r"(?i)change ?log|release notes?|(?:revision|version) history|(?:变更|更新|修订)(?:日志|记录)")
 _REMOVAL_TITLE = re.compile(r"(?i)\b(?:removed|renamed|deprecated|retired)\b|已[移删]除|已?[废弃][弃用]")
-_TELLS_OF_RENAME = re.compile(r"(?i)renam|formerly|previously|deprecat|改名|重命名|原名".encode())
+_TELLS_OF_RENAME = re.compile(
+    r"(?i)(?<![a-z_])(?:renam(?:e[ds]?|ing)|formerly|previously|deprecat[a-z]+)(?![a-z_])|改名|重命名|原名".encode()
+)
 _TELLS_OF_REMOVAL = re.compile(r"(?i)\b(?:was|were|been|is|are) removed|已(?:移|删)除".encode())
 
 
@@ -41,6 +42,8 @@ class History:
         may_tell = spec and text.kind == "content" and legacy.says(text.lower, spec.headers + spec.sentences)
         mentions = legacy.mentions_in(inventory, [text.path]).get(text.path, []) if may_tell else []
         self._old = {mention.old.start for mention in mentions}
+        if target.mode is Mode.RETIRED and text.language == "cpp" and b"deprecated" in text.lower:
+            self._old |= {entry.start for entry in inventory.entries_of(text.path) if "deprecated" in entry.item.fields}
         self._kept_true = {mention.new.start for mention in mentions}
 
     def holds(self, use: Use) -> bool:
@@ -79,8 +82,8 @@ class History:
         if not new or new not in use.text.data[max(use.start - 200, 0) : use.end + 200]:
             return False
         line = use.before() + b" " + use.after()
-        has_new = any(names.is_whole(line, *match.span()) for match in re.finditer(re.escape(new), line))
-        return has_new and bool(_TELLS_OF_RENAME.search(line)) and use.is_prose
+        rest, has_new = re.subn(rb"(?<!\w)%b(?!\w)" % re.escape(new), b" ", line)
+        return bool(has_new and _TELLS_OF_RENAME.search(rest)) and use.is_prose
 
 
 def _is_in_a_local_link(use: Use) -> bool:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from ptorefactor.base.errors import Unreadable
 from ptorefactor.base.paths import join
 from ptorefactor.inventory.documents import destination
-from ptorefactor.syntax import markdown
+from ptorefactor.syntax import anchors, markdown
 from ptorefactor.syntax.base import decode, line_span
 from ptorefactor.usages.corpus import Text
 from ptorefactor.usages.evidence import Evidence
@@ -109,7 +109,7 @@ def _anchors(data: bytes) -> dict[str, tuple[int, int]]:
     found = {}
     with suppress(Unreadable):
         page = markdown.page(data)
-        for heading, slugs in zip(page.headings, markdown.slugs(page.headings), strict=True):
+        for heading, slugs in zip(page.headings, anchors.slugs(page.headings), strict=True):
             found.update(dict.fromkeys(slugs, line_span(data, heading.start)))
         for name in [*page.ids, *(heading.explicit for heading in page.headings if heading.explicit)]:
             if written := re.search(rb"""(?:=\s*["']|\{[ :]*#)(%b)""" % re.escape(name.encode()), data):

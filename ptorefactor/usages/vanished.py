@@ -5,18 +5,27 @@ from collections.abc import Collection, Iterator
 
 from ptorefactor.base import globs, names
 from ptorefactor.base.findings import Undecided
-from ptorefactor.inventory import backends
 from ptorefactor.inventory.core import Inventory
+from ptorefactor.inventory.includes import written_target
+from ptorefactor.inventory.sources import (
+    declared_names,
+    headers_of,
+    includes_unseen,
+    library,
+    read_sources,
+)
 from ptorefactor.syntax.base import line_and_column
 from ptorefactor.syntax.cpp import lexer
+from ptorefactor.syntax.cpp.flow import Directive
+from ptorefactor.syntax.cpp.source import Source
 
 
 def find(upstream: Inventory, local: Inventory, paths: list[str], retired: Collection[str]) -> Iterator[Undecided]:
     headers = upstream.rules.headers
     if not headers or not upstream.entries(headers.api):
         return
-    sources = backends.read_sources(local, [path for path in paths if path.endswith(lexer.SUFFIXES)])
-    existing = backends.declared_names([*backends.library(upstream).values(), *sources.values()])
+    sources = read_sources(local, [path for path in paths if path.endswith(lexer.SUFFIXES)])
+    existing = declared_names([*library(upstream).values(), *sources.values()])
     existing |= upstream.known_names() | set(retired)
     for path, source in sources.items():
         gone = [*_includes(upstream, local, path, source, retired), *_calls(upstream, local, path, source, existing)]
@@ -25,35 +34,35 @@ def find(upstream: Inventory, local: Inventory, paths: list[str], retired: Colle
             yield Undecided(token, path, line, "upstream no longer has it, and records no successor")
 
 
-def _ours(upstream: Inventory, source: lexer.Source) -> list[lexer.Directive]:
-    is_ours = globs.pattern(backends.headers_of(upstream).own_includes).fullmatch
-    return [each for each in source.directives if each.kind == "include" and is_ours(backends.written_target(each))]
+def _ours(upstream: Inventory, source: Source) -> list[Directive]:
+    is_ours = globs.pattern(headers_of(upstream).own_includes).fullmatch
+    return [each for each in source.directives if each.kind == "include" and is_ours(written_target(each.text))]
 
 
 def _includes(
-    upstream: Inventory, local: Inventory, path: str, source: lexer.Source, retired: Collection[str]
+    upstream: Inventory, local: Inventory, path: str, source: Source, retired: Collection[str]
 ) -> Iterator[tuple[str, int]]:
     """A header that is named after a retired name is the migration's business."""
     for directive in _ours(upstream, source):
-        written = backends.written_target(directive)
+        written = written_target(directive.text)
         is_retired = names.fold(written.rpartition("/")[2].partition(".")[0]) in map(names.fold, retired)
-        is_generated = globs.matches(written, backends.headers_of(upstream).generated)
-        if is_retired or is_generated or backends.includes(upstream).resolve(path, directive):
+        is_generated = globs.matches(written, headers_of(upstream).generated)
+        if is_retired or is_generated or upstream.includes.resolve(path, directive.text):
             continue
         if not any(f"/{own}".endswith(f"/{written}") for own in local.snapshot.paths):
             yield written, directive.start
 
 
 def _calls(
-    upstream: Inventory, local: Inventory, path: str, source: lexer.Source, existing: set[str]
+    upstream: Inventory, local: Inventory, path: str, source: Source, existing: set[str]
 ) -> Iterator[tuple[str, int]]:
     """A call is upstream's if it has upstream's namespace, or if its file includes upstream and nothing unseen."""
-    headers, spec = backends.headers_of(upstream), upstream.rules.names
+    headers, spec = headers_of(upstream), upstream.rules.names
     scopes = tuple(f"{namespace}::".encode() for namespace in (spec.namespace, *spec.namespaces) if namespace)
     for name in sorted(source.calls.keys() - existing):
         if not re.fullmatch(headers.called or "(?!)", name) or upstream.may_hold(headers.api, name):
             continue
         before = local.snapshot.read(path)[: source.calls[name]]
         may_be_ours = _ours(upstream, source) and not before.endswith((b"::", b".", b"->"))
-        if before.endswith(scopes) or (may_be_ours and not backends.includes_unseen(local, source)):
+        if before.endswith(scopes) or (may_be_ours and not includes_unseen(local, source)):
             yield name, source.calls[name]

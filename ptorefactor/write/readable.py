@@ -5,9 +5,11 @@ import re
 from collections.abc import Callable
 
 from ptorefactor.base.errors import Refusal, Unreadable
-from ptorefactor.syntax import cmake, data, shell
+from ptorefactor.syntax import data
 from ptorefactor.syntax.base import line_and_column
+from ptorefactor.syntax.cmake.commands import commands
 from ptorefactor.syntax.python import literals
+from ptorefactor.syntax.shell import script
 
 Parser = Callable[[bytes], object]
 _BY_SUFFIX: dict[str, list[Parser]] = {
@@ -17,9 +19,9 @@ _BY_SUFFIX: dict[str, list[Parser]] = {
     ".yml": [data.parse, data.parse_json],
     ".json": [data.parse_json],
     ".ipynb": [data.parse_json],
-    ".cmake": [cmake.commands],
-    ".sh": [shell.parse],
-    ".bash": [shell.parse],
+    ".cmake": [commands],
+    ".sh": [script.parse],
+    ".bash": [script.parse],
 }
 
 

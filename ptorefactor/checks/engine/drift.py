@@ -10,7 +10,7 @@ from ptorefactor.base import findings
 from ptorefactor.base.errors import Refusal
 from ptorefactor.base.findings import Finding
 from ptorefactor.base.wording import suggest
-from ptorefactor.checks.engine import run
+from ptorefactor.checks.engine import causes, run
 from ptorefactor.checks.engine.accepted import STALE, Accepted, entries_of
 from ptorefactor.checks.engine.seen import Seen
 from ptorefactor.inventory.core import Inventory
@@ -93,7 +93,17 @@ def tree_of(project: Project, scope: Scope) -> Snapshot:
 
 def check(project: Project, scope: Scope) -> Outcome:
     inventory = project.inventory(tree_of(project, scope), as_committed=scope.staged or scope.hook)
-    return of_inventory(project, inventory, scope)
+    return shortened(inventory, of_inventory(project, inventory, scope), scope)
+
+
+def shortened(inventory: Inventory, outcome: Outcome, scope: Scope) -> Outcome:
+    """The outcome as it is reported, with one finding for each cause."""
+    if causes.RULE not in selected_rules(inventory.loaded, scope) or inventory.loaded.severity(causes.RULE) == "off":
+        return outcome
+    has_past = bool(scope.since or scope.staged or scope.hook) or inventory.snapshot.is_file(baseline.PATH)
+    found = causes.collapsed(inventory, outcome.findings, has_past)
+    findings.stamp([finding for finding in found if not finding.fingerprint], inventory.original())
+    return replace(outcome, findings=found)
 
 
 def of_inventory(project: Project, inventory: Inventory, scope: Scope) -> Outcome:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from ptorefactor.base import findings, globs, progress
-from ptorefactor.base.findings import Finding, Place
+from ptorefactor.base.findings import UNREADABLE, Finding, Place
 from ptorefactor.checks import (  # noqa: F401 - importing a module registers its checks
     golden,
     headers,
@@ -15,6 +15,7 @@ from ptorefactor.checks import (  # noqa: F401 - importing a module registers it
     relations,
     repository,
     retired,
+    signatures,
     test_lists,
     test_runs,
 )
@@ -34,7 +35,10 @@ def _findings(inventory: Inventory, checks: list[Check]) -> Iterator[Finding]:
 
 def _distinct(found: Iterable[Finding]) -> list[Finding]:
     """In order, and one for each cause: a name that is reported as retired is not also unknown."""
-    unique = {(each.path, each.place.offset, each.rule, each.subject): each for each in found}
+    unique = {
+        (each.path, 0 if each.subject == UNREADABLE else each.place.offset, each.rule, each.subject): each
+        for each in found
+    }
     back = {(each.path, each.instruction) for each in unique.values() if each.rule == "name-retired"}
     ordered = (unique[key] for key in sorted(unique))
     return [each for each in ordered if each.rule != "name-unknown" or (each.path, each.instruction) not in back]

@@ -6,12 +6,14 @@ from fnmatch import fnmatchcase
 from msgspec import Struct
 
 from ptorefactor.syntax.base import clean, decode
-from ptorefactor.syntax.cpp import lexer, macros
+from ptorefactor.syntax.cpp import flow, lexer, macros
+from ptorefactor.syntax.cpp.flow import Directive
 
+DISABLED = "DISABLED_"
 _PLAIN = ("TEST", "TEST_F")
 _NAMED_AT_RUN_TIME = re.compile(rb"TEST_P\b|TYPED_TEST|RegisterTest")
 _SIMPLE = re.compile(rb"TEST(?:_F)?\s*\(\s*(\w+)\s*,\s*(\w+)\s*\)")
-_CALL = re.compile(rb"\n[ \t]*([A-Za-z_]\w*)[ \t]*\(")
+_CALL = re.compile(rb"(?<![\w.>:])([A-Za-z_]\w*)\s*\(")
 _WORD = re.compile(rb"[A-Za-z_]\w*")
 _FUNCTION = re.compile(rb"(\w+)\s*\([^;{}]*\)\s*(?:const\s*|override\s*)*\{")
 
@@ -20,6 +22,7 @@ class Test(Struct, array_like=True, gc=False):
     name: str
     start: int
     conditional: bool
+    runs: bool = True  # false if it is compiled out, or disabled by its name
 
 
 class Tests(Struct, array_like=True, gc=False):
@@ -27,7 +30,7 @@ class Tests(Struct, array_like=True, gc=False):
     complete: bool  # false where some names cannot be read from this file
 
 
-def _split(data: bytes) -> tuple[bytes, list[lexer.Directive]]:
+def _split(data: bytes) -> tuple[bytes, list[Directive]]:
     data = clean(data)
     code = b"\n" + lexer.code_only(data)  # the extra line end lets a pattern find the first line
     found = list(lexer.directives(data, code[1:]))
@@ -41,28 +44,34 @@ def tests(data: bytes) -> Tests:
     if b"TEST" not in data:
         return Tests([], True)
     code, pending = _split(data)
+    dead = list(flow.dead(pending))
     pending.reverse()
     defined: dict[str, str] = {}
     found: list[Test] = []
-    complete, depth = not _NAMED_AT_RUN_TIME.search(code), 0
+    complete, depth, done = not _NAMED_AT_RUN_TIME.search(code), 0, 0
     for call in _CALL.finditer(code):
-        start = call.start(1)
+        if (start := call.start()) < done:
+            continue
         while pending and pending[-1].start < start:
             directive = pending.pop()
-            depth += lexer.opened([directive])
-            if directive.kind == "define":
+            depth += flow.opened([directive])
+            if directive.kind == "define" and not any(first <= directive.start < last for first, last in dead):
                 defined[macros.name_of(directive.text)] = directive.text
                 complete &= not _NAMED_AT_RUN_TIME.search(directive.text.encode())
         name = call[1].decode()
         if not defined and (simple := _SIMPLE.match(code, start)):
             found.append(Test(f"{simple[1].decode()}.{simple[2].decode()}", start - 1, depth > 0))
         elif name in _PLAIN or name in defined:
-            expanded = macros.expand(decode(code[start : lexer.closing(code, call.end() - 1)]), defined)
+            done = lexer.closing(code, call.end() - 1)
+            expanded = macros.expand(decode(code[start:done]), defined)
             names = _names(expanded)
             complete &= all(re.fullmatch(r"\w+\.\w+", each) for each in names)
             found += [Test(each, start - 1, depth > 0) for each in names]
-        elif start == call.start() + 1 and name.isupper():
+        elif code[start - 1] == ord("\n") and name.isupper():
             complete = False  # a macro from another file, outside any function, may define tests
+    for test in found:
+        is_disabled = any(part.startswith(DISABLED) for part in test.name.split("."))
+        test.runs = not is_disabled and not any(first <= test.start < last for first, last in dead)
     return Tests(found, complete)
 
 

@@ -1,31 +1,19 @@
-"""Enough of the C preprocessor to follow conditions and token pasting."""
+"""Macro expansion, as the C preprocessor does it."""
 
-import operator
+import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
 from ptorefactor.base.errors import Unreadable
 from ptorefactor.syntax.base import DEEPEST
 
-_TOKEN = re.compile(r"\w+|##|&&|\|\||[<>=!]=|<<|>>|\.\.\.|\S")
+_TOKEN = re.compile(
+    r"""(?:u8|[uUL])?(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)+')|\d(?:'?\w)*|\w+|##|&&|\|\||[<>=!]=|<<|>>|::|->|\.\.\.|\S"""
+)
 _DEFINE = re.compile(r"(\w*)(?:\(([^)]*)\))?(.*)", re.DOTALL)
 _MOST_CHARACTERS = 2_000_000
-_BINARY: dict[str, tuple[int, Callable[[int, int], int]]] = {
-    "||": (1, lambda a, b: bool(a or b)),
-    "&&": (2, lambda a, b: bool(a and b)),
-    "|": (3, operator.or_),
-    "&": (4, operator.and_),
-    "==": (5, operator.eq),
-    "!=": (5, operator.ne),
-    "<": (6, operator.lt),
-    "<=": (6, operator.le),
-    ">": (6, operator.gt),
-    ">=": (6, operator.ge),
-    "+": (7, operator.add),
-    "-": (7, operator.sub),
-    "*": (8, operator.mul),
-}
+_REST = "__VA_ARGS__"
 
 Macros = Mapping[str, str]  # name -> the whole text after `#define`
 
@@ -37,14 +25,29 @@ def tokens(text: str) -> list[str]:
 @cache
 def parse(definition: str) -> tuple[str, list[str] | None, list[str]]:
     """The name, parameters and body of the text after `#define`."""
-    name, parameters, body = _DEFINE.findall(definition)[0]
+    name, listed, text = _DEFINE.findall(definition)[0]
+    body = tokens(text)
     if not definition.startswith("(", len(name)):
-        return name, None, tokens(body)
-    return name, [each.replace("...", "__VA_ARGS__") for each in tokens(parameters) if each != ","], tokens(body)
+        return name, None, body
+    parameters = [token for token in tokens(listed) if token != ","]
+    if named := re.search(r"(\w+)\s*\.\.\.", listed):  # GNU's `rest...`
+        return name, [*parameters[:-2], _REST], [_REST if token == named[1] else token for token in body]
+    return name, [_REST if token == "..." else token for token in parameters], body
 
 
 def name_of(definition: str) -> str:
     return definition.replace("(", " ").split(maxsplit=1)[0] if definition.strip("( ") else ""
+
+
+def used_by(words: Iterable[str], macros: Macros) -> dict[str, str]:
+    """The macros that some words name, and those that these name in turn."""
+    found: dict[str, str] = {}
+    pending = list(words)
+    while pending:
+        if (word := pending.pop()) in macros and word not in found:
+            found[word] = macros[word]
+            pending += parse(macros[word])[2]
+    return found
 
 
 def arguments(text: list[str], opening: int) -> tuple[list[list[str]], int]:
@@ -63,6 +66,10 @@ def arguments(text: list[str], opening: int) -> tuple[list[list[str]], int]:
     return found, len(text)
 
 
+class _Final(str):
+    """A macro's name that was met inside its own expansion, and so is never expanded."""
+
+
 class _Expander:
     def __init__(self, macros: Macros) -> None:
         self.macros = macros
@@ -76,45 +83,74 @@ class _Expander:
 
     def expand(self, text: list[str], active: frozenset[str], depth: int) -> list[str]:
         self._spend(text, depth)
-        result, position = [], 0
+        result: list[str] = []
+        position = 0
         while position < len(text):
-            name = text[position]
+            result.append(text[position])
             position += 1
-            if name not in self.macros or name in active:
-                result.append(name)
-                continue
-            _, parameters, body = parse(self.macros[name])
-            given: list[list[str]] = []
-            if parameters is not None:
-                if text[position : position + 1] != ["("]:
-                    result.append(name)
-                    continue
-                given, position = arguments(text, position)
-            filled = self._substitute(body, _bind(parameters or [], given), active, depth + 1)
-            result += self.expand(filled, active | {name}, depth + 1)
+            if result[-1] in active:
+                result[-1] = _Final(result[-1])
+            used = active
+            # What a macro gives may end in the name of another, whose arguments follow in the text.
+            while result and (name := result[-1]) in self.macros and name not in used and not isinstance(name, _Final):
+                _, parameters, body = parse(self.macros[name])
+                given: list[list[str]] = []
+                if parameters is not None:
+                    if text[position : position + 1] != ["("]:
+                        break
+                    given, position = arguments(text, position)
+                elif used is not active:
+                    break
+                filled = self._substitute(body, _bind(parameters or [], given), active, depth + 1)
+                used = used | {name}
+                expanded = self.expand(filled, active | {name}, depth + 1)
+                result[-1:] = expanded
+                if not expanded:
+                    break
         return result
 
     def _substitute(
         self, body: list[str], bound: dict[str, list[str]], active: frozenset[str], depth: int
     ) -> list[str]:
+        body = _with_options(body, bool(bound.get(_REST)))
         result: list[str] = []
+        can_paste = False  # whether the piece before gave a token
         for before, token, after in zip(["", *body], body, [*body[1:], ""], strict=False):
-            if token == "##":
+            if token == "##" or (token == "#" and after in bound):
                 continue
             value = bound.get(token, [token])
-            if token in bound and "##" not in (before, after):
+            if token in bound and before == "#":
+                value = [json.dumps(_joined(value))]
+            elif token in bound and "##" not in (before, after):
                 value = self.expand(value, active, depth)
-            if before == "##" and result and value:
-                value = [result.pop() + value[0], *value[1:]]
             self._spend(value, depth)
-            result += value
+            if before == "##" and token == _REST and result[-1:] == [","]:  # GNU drops the comma before nothing
+                result[-1:] = [",", *value] if value else []
+            elif before == "##" and can_paste and value:
+                result[-1:] = [result[-1] + value[0], *value[1:]]
+            else:
+                result += value
+            can_paste = bool(value) or (before == "##" and can_paste)
         return result
+
+
+def _joined(text: list[str]) -> str:
+    return re.sub(r"(?<!\w) | (?!\w)", "", " ".join(text))
+
+
+def _with_options(body: list[str], has_rest: bool) -> list[str]:
+    """`__VA_OPT__(x)` is x if there are variable arguments, and else nothing."""
+    while "__VA_OPT__" in body:
+        start = body.index("__VA_OPT__")
+        end = arguments(body, start + 1)[1]
+        body = [*body[:start], *(body[start + 2 : end - 1] if has_rest else []), *body[end:]]
+    return body
 
 
 def _bind(parameters: list[str], given: list[list[str]]) -> dict[str, list[str]]:
     bound = {name: given[index] if index < len(given) else [] for index, name in enumerate(parameters)}
-    if "__VA_ARGS__" in bound:
-        bound["__VA_ARGS__"] = [token for each in given[len(parameters) - 1 :] for token in (",", *each)][1:]
+    if _REST in bound:
+        bound[_REST] = [token for each in given[len(parameters) - 1 :] for token in (",", *each)][1:]
     return bound
 
 
@@ -130,37 +166,3 @@ def shapes(definition: str) -> Iterator[tuple[str, int]]:
         used = [piece for piece in pieces if parameters and piece in parameters]
         if parameters and len(used) == 1:
             yield "".join("{stem}" if piece in used else piece for piece in pieces), parameters.index(used[0])
-
-
-def holds(condition: str, macros: Macros) -> bool:
-    """Evaluate the text after `#if`. As in a compiler, a name that is not defined is zero."""
-    known = re.sub(
-        r"\bdefined\s*(?:\(\s*(\w+)\s*\)|(\w+))", lambda match: str(int((match[1] or match[2]) in macros)), condition
-    )
-    return bool(_expression(expand(known, macros)[::-1], 0, 0))
-
-
-def _expression(pending: list[str], weakest: int, depth: int) -> int:
-    value = _operand(pending, depth + 1)
-    while pending and pending[-1] in _BINARY and _BINARY[pending[-1]][0] > weakest:
-        strength, apply = _BINARY[pending.pop()]
-        value = apply(value, _expression(pending, strength, depth + 1))
-    return value
-
-
-def _operand(pending: list[str], depth: int) -> int:
-    if depth > DEEPEST:
-        raise Unreadable(f"a condition nests deeper than the limit of {DEEPEST}")
-    token = pending.pop() if pending else "0"
-    if token == "!":
-        return not _operand(pending, depth + 1)
-    if token == "-":
-        return -_operand(pending, depth + 1)
-    if token == "(":
-        value = _expression(pending, 0, depth)
-        del pending[-1:]
-        return value
-    if pending[-1:] == ["("]:  # such as __has_include(...), which only a compiler can answer
-        del pending[len(pending) - arguments(pending[::-1], 0)[1] :]
-    number = re.match(r"0[xX][0-9a-fA-F]{1,16}|[1-9][0-9]{0,19}", token)
-    return int(number[0], 0) if number else token == "true"

@@ -6,12 +6,17 @@ from typing import TYPE_CHECKING
 
 from ptorefactor.base.errors import Unreadable
 from ptorefactor.syntax import grammars
-from ptorefactor.syntax.base import Item, Span, decode
-from ptorefactor.syntax.cpp import lexer
+from ptorefactor.syntax.base import Item, Span, clean, decode, spaces
+from ptorefactor.syntax.cpp import lexer, signature
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_ATTRIBUTE = re.compile(rb'\[\[(?:[^]"]|"[^"]*")*\]\]')
+_DEPRECATION = re.compile(
+    rb"\b__attribute__\s*\(\(\s*deprecated(?:\s*\([^()]*\))?\s*\)\)"
+    rb'|\b\w*DEPRECATED\w*(?:\s*\((?:[^()"]|"[^"]*")*\))?'
+)
 _CONTAINERS = {"translation_unit", "declaration_list", "template_declaration", "linkage_specification", "ERROR"}
 
 
@@ -38,47 +43,51 @@ def _declarator(node: "Node") -> "Node | None":
     return found if found and found.type == "function_declarator" else None
 
 
-def _arity(declarator: "Node") -> dict[str, str]:
-    """The fewest and most arguments, leaving parameter packs out. Empty where the list does not parse."""
-    parameters = declarator.child_by_field_name("parameters")
-    if not parameters or parameters.has_error:
-        return {}
-    kinds = [each.type for each in parameters.children if _text(each) != "void"]
-    if "..." in kinds:
-        return {}
-    fewest = kinds.count("parameter_declaration")
-    return {"fewest": str(fewest), "most": str(fewest + kinds.count("optional_parameter_declaration"))}
-
-
 def functions(data: bytes, markers: list[str], attributes: list[str], callees: str) -> list[Item]:
     """Functions that carry a marker macro. Their cells are what `callees` finds in their bodies."""
-    plain = lexer.without_directives(data)
     marker = re.compile(rb"\b(?:%b)\b" % "|".join(markers).encode())
+    if not marker.search(clean(data)):
+        return []
+    plain = lexer.without_directives(data)
+    bare = _ATTRIBUTE.sub(spaces, lexer.without_macros(_DEPRECATION.sub(spaces, plain), markers + attributes))
     found = []
-    for node, scope in _declarations(
-        grammars.parser("cpp").parse(lexer.without_macros(plain, markers + attributes)).root_node
-    ):
+    for node, scope in _declarations(grammars.parser("cpp").parse(bare).root_node):
         declarator = _declarator(node)
         name = declarator and declarator.child_by_field_name("declarator")
         if not declarator or not name or name.has_error:
             continue
         whole = node.parent if node.parent and node.parent.type == "template_declaration" else node
-        previous = whole.prev_sibling
-        mark = marker.search(plain, previous.end_byte if previous else 0, name.start_byte)
-        if mark:
-            body = plain[declarator.end_byte : node.end_byte]
-            cells = [
-                Span(match[match.lastindex or 0].decode(), declarator.end_byte + match.start())
-                for match in re.finditer(callees.encode() or b"(?!)", body)
-            ]
-            unit = min(whole.start_byte, mark.start()), whole.end_byte
-            fields = _arity(declarator) | {"marker": mark[0].decode()}
-            found.append(Item(_text(name), name.start_byte, unit, scope, fields, cells))
+        head_start = whole.prev_sibling.end_byte if whole.prev_sibling else 0
+        if mark := marker.search(plain, head_start, name.start_byte):
+            matches = re.compile(callees.encode() or b"(?!)").finditer(plain, declarator.end_byte, node.end_byte)
+            cells = [Span(match[match.lastindex or 0].decode(), match.start()) for match in matches]
+            head = plain[head_start : name.start_byte]
+            fields = {"marker": mark[0].decode()} | ({"deprecated": "yes"} if b"deprecated" in head.lower() else {})
+            unit = min(whole.start_byte, name.start_byte - len(head.lstrip(b"; \t\r\n"))), whole.end_byte
+            item = Item(_text(name), name.start_byte, unit, scope, fields, cells)
+            parameters = bare[name.end_byte : declarator.end_byte]
+            item.signature = signature.signature(decode(bare[whole.start_byte : name.start_byte]), decode(parameters))
+            found.append(item)
+    _mark_aliases(found)
     return found
+
+
+def _mark_aliases(found: list[Item]) -> None:
+    """A deprecated function with no implementation of its own only keeps an old name callable. It registers nothing."""
+    real = {
+        item.text
+        for item in found
+        if "deprecated" not in item.fields or any(cell.text == item.text for cell in item.cells)
+    }
+    for item in found:
+        if item.text not in real:
+            item.fields["disabled"] = "yes"
 
 
 def lost_function(data: bytes, markers: list[str], found: list[Item]) -> None:
     """Refuse a file in which some marker belongs to no function: a silent gap would look like drift."""
+    if not re.search("|".join(markers).encode(), data):
+        return
     rest = bytearray(lexer.code_only(lexer.without_directives(data)))
     for item in found:
         start, end = item.unit[0], item.start
@@ -88,7 +97,7 @@ def lost_function(data: bytes, markers: list[str], found: list[Item]) -> None:
 
 
 def enumerators(data: bytes, enum: str) -> list[Item]:
-    plain = lexer.without_directives(data)
+    plain = lexer.without_directives(data) if enum.encode() in clean(data) else b""
     head = re.search(rb"\benum\s+(?:class\s+|struct\s+)?%b\s*(?::[^;{]*)?\{" % re.escape(enum.encode()), plain)
     if not head:
         return []

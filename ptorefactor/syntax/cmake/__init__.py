@@ -1,0 +1,1 @@
+"""CMake: its commands, and the lists that they build up."""

@@ -1,0 +1,1 @@
+"""Shell: scripts, the steps of workflows, and commands quoted in pages."""
