@@ -4,6 +4,7 @@ A function imports its codemod when it is called, so that a check starts quickly
 """
 
 import os
+import posixpath
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import wraps
@@ -51,6 +52,7 @@ __all__ = [
     "plan_fixes",
     "plan_init",
     "plan_migrate",
+    "plan_move",
     "plan_remove",
     "plan_rename",
     "plan_revert",
@@ -165,17 +167,31 @@ def plan_migrate(project: Project, source: str | None = None) -> Plan:
 
 
 @_reads
-def plan_add(project: Project, name: str, like: str, camel: str | None = None) -> Plan:
-    from ptorefactor.codemods.add import add
+def plan_add(
+    project: Project, name: str, like: str | None = None, camel: str | None = None, backends: Sequence[str] = ()
+) -> Plan:
+    """With `backends`, only what those need. `name` may then exist already, and `like` be left out."""
+    from ptorefactor.codemods.add.command import add
 
-    return add(project.inventory(project.tracked_tree), name, like, camel)
+    return add(project.inventory(project.tracked_tree), name, like, camel, backends)
 
 
 @_reads
-def plan_remove(project: Project, name: str, all_namespaces: bool = False) -> Plan:
+def plan_remove(project: Project, name: str | Sequence[str], all_namespaces: bool = False, force: bool = False) -> Plan:
+    """One name or several. With `force`, callers are listed in the notes and do not stop it."""
     from ptorefactor.codemods.remove import remove
 
-    return remove(project.inventory(project.tracked_tree), name, all_namespaces)
+    names = [name] if isinstance(name, str) else name
+    return remove(project.inventory(project.tracked_tree), names, all_namespaces, force)
+
+
+@_reads
+def plan_move(project: Project, old: str, new: str) -> Plan:
+    """The paths are relative to the repository's root."""
+    from ptorefactor.codemods.move import move
+
+    tree = project.tracked_tree
+    return move(project.inventory(tree, any_repository=True), posixpath.normpath(old), new, project.is_described(tree))
 
 
 @_reads

@@ -2,6 +2,7 @@
 format: 1
 detect: [docs/isa/manifest.yaml, include/pto/common/pto_instr.hpp, include/pto/pto-inst.hpp]
 repository: true
+measured: ['include/pto/costmodel/**/formula_params.csv', 'tests/costmodel/**']
 
 names:
   from: [intrinsics, manifest]
@@ -207,6 +208,7 @@ surfaces:
     read: markdown
     match: *upper
     mirrors: [category, '', diagram_template, operands]
+    size: '(?m)^\| *(?:Total|总计|(?P<group>[^|\n]+?)) *\| *(?P<count>\d+) *\|[ \t]*\r?$'
     copies: true
     fill: true
     exact: true
@@ -442,7 +444,7 @@ tests:
       platform: [-v, --soc-version]
       test: &test [-t, --testcase]
       filter: &filter [-g, --gtest_filter]
-      suites:
+      suites: &npu
         a3: &a3 tests/npu/a2a3/src/st/testcase
         a3/comm: &a3-comm tests/npu/a2a3/comm/st/testcase
         a5: &a5 tests/npu/a5/src/st/testcase
@@ -451,6 +453,12 @@ tests:
         kirin9030: &kirin9030 tests/npu/kirin9030/src/st/testcase
         kirinX90: &kirinX90 tests/npu/kirinX90/src/st/testcase
         kirinDev0000: &kirinDev0000 tests/npu/kirinDev0000/src/st/testcase
+    build_st.py:
+      platform: [-v, --soc-version]
+      test: *test
+      filter: []
+      suites: *npu
+      only_builds: true
     run_cpu.py:
       test: *test
       filter: *filter

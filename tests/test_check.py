@@ -36,6 +36,7 @@ def test_json_has_the_contract_s_keys(sample):
         "related": [{"path": "docs/isa/TMADD.md", "line": 1}],
         "fingerprint": "",
         "fixable": True,
+        "fix": "safe",
     }
 
 

@@ -34,7 +34,6 @@ def assert_mended(repo):
         ("docs/isa/README.md", "(TMUL.md)"),
         ("docs/isa/README_zh.md", "(TSTORE_zh.md)"),
         ("docs/mkdocs/src/manual/appendix-d-instruction-family-matrix.md", "`TABS`"),
-        ("include/README.md", "docs/isa/comm/TGATHER.md"),
         ("include/README_zh.md", "TMULA_zh.md"),
     ],
 )
@@ -81,12 +80,11 @@ def test_nothing_is_guessed(repo):
     repo.replace(EVENT, "PIPE_MTE2);\n", "PIPE_MTE2);\nPTO_DEFINE_OP_PIPE(Op::TLOAD, PIPE_S);\n")
     repo.replace(MANIFEST, "Add two tiles.", "")
     repo.replace("docs/PTOISA.md", ROW, "")
-    repo.replace("docs/PTOISA.md", "Multiply two tiles.", "Written by hand.")
     repo.replace(RUNS, "python3 tests/script/run_st.py -v a3 -t tmul\n", "")
     repo.replace("tests/cpu/st/testcase/CMakeLists.txt", "tadd\n", "")
     before, made = repo.state(), repo.json("check", "--fix")
     assert repo.state() == before
-    assert [each["fixable"] for each in made["findings"]] == [False] * 7
+    assert [each["fixable"] for each in made["findings"]] == [False] * 6
 
 
 def test_a_list_of_links_gets_no_entry_for_an_instruction_with_no_page(repo):
@@ -108,3 +106,10 @@ def test_accepted_findings_are_mended_only_on_request(sample):
     sample.ok("check", "--update-baseline")
     assert sample.json("check", "--fix")["edited"] == []
     assert sample.json("check", "--fix", "--no-baseline")["edited"] == [BASELINE, NAV]
+
+
+def test_a_namesake_s_row_says_whose_it_is(repo):
+    repo.replace("include/README.md", line_with(repo, "include/README.md", "docs/isa/comm/TGATHER.md"), "")
+    repo.ok("check", "--fix")
+    assert "| [`comm::TGATHER`](../docs/isa/comm/TGATHER.md) | Yes | TODO |" in repo.read("include/README.md")
+    assert repo.findings() == []

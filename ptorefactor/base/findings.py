@@ -20,12 +20,15 @@ class Place(Struct, array_like=True, gc=False):
 
 
 class Fix(Struct, array_like=True, gc=False):
-    """How to mend a finding in its own file: by edits, by deleting an entry, or by adding one to a surface."""
+    """How to mend a finding in its own file: by edits, or by deleting, adding or regrouping an entry."""
 
     edits: list[Edit] = []
     delete: tuple[int, int] | None = None
     surface: str = ""
     namespace: str = ""
+    regroups: bool = False  # the entry at the finding's place moves to its category
+    is_unsafe: bool = False  # it overwrites what a person wrote, who may be right
+    follows_row: bool = False  # the record is to change instead, since it was the row that moved
 
 
 class Gap(Struct, array_like=True, frozen=True, gc=False):

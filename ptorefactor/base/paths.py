@@ -12,6 +12,11 @@ def join(folder: str, target: str) -> str:
     return path if is_plain else posixpath.normpath(path)
 
 
+def relative(path: str, folder: str) -> str:
+    """`path` as it is written from `folder`."""
+    return posixpath.relpath(f"/{path}", f"/{folder}")
+
+
 def lineage(path: str) -> Iterable[str]:
     """A path, then each folder above it."""
     while path:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ptorefactor.base.findings import Finding, Place
+from ptorefactor.base.findings import Finding, Fix, Place
 from ptorefactor.checks.engine.registry import check
 from ptorefactor.inventory import backends
 from ptorefactor.inventory.build import Body
@@ -13,6 +13,7 @@ from ptorefactor.inventory.sources import (
     library,
 )
 from ptorefactor.rules.schema import Support
+from ptorefactor.syntax.base import replacing
 from ptorefactor.syntax.cpp import macros
 
 
@@ -148,7 +149,8 @@ def _claims(inventory: Inventory, support: Support, row: Entry, evidence: dict[s
         )
         related = [backends.declarations(inventory)[row.key][0].place]
         causes = [support.columns[column] for column in over]
-        yield Finding("support-overclaim", row.place, subject, message, name, related, None, over, causes=causes)
+        fix = _refilled(row, over, support.absent[0])
+        yield Finding("support-overclaim", row.place, subject, message, name, related, fix, over, causes=causes)
     under = {
         column: body.place
         for column, body in evidence.items()
@@ -158,4 +160,10 @@ def _claims(inventory: Inventory, support: Support, row: Entry, evidence: dict[s
         claims = ", ".join(f"{column} = {row.item.fields[column]}" for column in under)
         message = f"The table says {claims} for {subject}, but that build has an implementation of it. Correct the row."
         related = list({place.path: place for place in under.values()}.values())
-        yield Finding("support-underclaim", row.place, subject, message, name, related, None, list(under))
+        fix = _refilled(row, list(under), support.present.get(inventory.language(row.path), ""))
+        yield Finding("support-underclaim", row.place, subject, message, name, related, fix, list(under))
+
+
+def _refilled(row: Entry, columns: list[str], word: str) -> Fix | None:
+    cells = dict(zip(row.item.fields, row.item.cells, strict=False))
+    return Fix([replacing(cells[column], word) for column in columns], is_unsafe=True) if word else None

@@ -1,18 +1,13 @@
 """What the indexes and the nav say about each instruction."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 
-from ptorefactor.base.findings import Finding, Place
+from ptorefactor.base.findings import Finding, Fix, Place
 from ptorefactor.checks.engine.registry import check
 from ptorefactor.inventory import documents, placement
 from ptorefactor.inventory.core import Entry, Inventory
-
-
-def _essence(text: str) -> str:
-    """Spacing, punctuation and markup are style, not disagreement."""
-    return re.sub(r"[\W_]+", "", text).lower()
+from ptorefactor.syntax.base import replacing
 
 
 @check("index-mismatch", needs="pages")
@@ -41,9 +36,19 @@ def mirrors(inventory: Inventory) -> Iterator[Finding]:
                     message,
                     source.name,
                     [source.place],
-                    None,
+                    _fix(inventory, entry, gaps),
                     list(gaps),
                 )
+
+
+def _fix(inventory: Inventory, entry: Entry, gaps: dict[str, str]) -> Fix | None:
+    if "link" in gaps:
+        return None  # nothing says whether the label or the link is meant
+    edits = [
+        replacing(cell, placement.cell_text(cell, wanted))
+        for _, cell, wanted in placement.stale_cells(inventory, entry)
+    ]
+    return Fix(edits, surface=entry.surface, regroups="group" in gaps, is_unsafe=True)
 
 
 def _wrong_page(inventory: Inventory, entry: Entry) -> dict[str, str]:
@@ -82,13 +87,8 @@ def _wrong_group(inventory: Inventory, entry: Entry) -> dict[str, str]:
 
 
 def _wrong_cells(inventory: Inventory, entry: Entry) -> dict[str, str]:
-    gaps = {}
-    for field, cell in list(zip(inventory.rules.surfaces[entry.surface].mirrors, entry.item.cells, strict=False))[1:]:
-        wanted = placement.mirrored(inventory, entry.key, field, entry.path) if field else ""
-        if wanted and wanted != cell.text and _essence(wanted) != _essence(cell.text):
-            field = field.replace("{language}", inventory.language(entry.path))
-            gaps[field] = f"says {cell.text!r}, but its `{field}` is {wanted!r}"
-    return gaps
+    stale = placement.stale_cells(inventory, entry)
+    return {field: f"says {cell.text!r}, but its `{field}` is {wanted!r}" for field, cell, wanted in stale}
 
 
 @check("nav-broken", needs="site")

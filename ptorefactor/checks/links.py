@@ -2,15 +2,20 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from ptorefactor.base import globs
 from ptorefactor.base.edits import Edit
 from ptorefactor.base.findings import Finding, Fix, Place
+from ptorefactor.base.paths import relative
 from ptorefactor.checks.engine.registry import batches, check
 from ptorefactor.inventory import documents
 from ptorefactor.inventory.core import Inventory, shared
 from ptorefactor.syntax import markdown
+from ptorefactor.syntax.base import Span, replacing
 from ptorefactor.syntax.examples import Document
 
 _FORGE_PAGE = re.compile(
@@ -34,7 +39,15 @@ def _retarget(link: markdown.Link, path: str) -> Fix | None:
         if index > len(parts) or parts[-index] in ("", ".", ".."):
             break
         parts[-index] = part
-    return Fix([Edit(link.start, link.start + len(written.encode()), "/".join(parts).encode())])
+    return _pointing(link, written, "/".join(parts))
+
+
+def _pointing(link: markdown.Link, written: str, new: str) -> Fix:
+    """A label that repeats the path changes with it."""
+    edits = [replacing(Span(written, link.start), new)]
+    if link.span and link.label.strip("`") == written:
+        edits.append(replacing(Span(written, link.span[0] + 1 + link.image + link.label.index(written)), new))
+    return Fix(edits)
 
 
 def page_batches(inventory: Inventory) -> list[list[str]]:
@@ -77,12 +90,50 @@ def _missing(inventory: Inventory, page: str, link: markdown.Link, target: str) 
                 f"The link to {link.target} leads nowhere: the site does not publish {behind}. "
                 "Publish the page, or link to it by its URL."
             )
+    else:
+        finding.fix = _only_target(inventory, page, link)
     if target.startswith("../"):
         finding.message = f"The link to {link.target} climbs out of the repository. Correct or remove it."
     elif right := _by_lower_case(inventory).get(target.lower()):
         finding.message = f"The link to {link.target} has the wrong letter case: the path is {right}."
         finding.related, finding.fix = [Place(right)], _retarget(link, right)
     yield finding
+
+
+@shared
+def _by_name(inventory: Inventory) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for path in inventory.snapshot.paths:
+        found[posixpath.basename(path)].append(path)
+    return found
+
+
+def _only_target(inventory: Inventory, page: str, link: markdown.Link) -> Fix | None:
+    """The one file whose path ends as the link does. If only its name does, it may be another file."""
+    tail = _without_climb(re.split(r"[#?]", link.target, maxsplit=1)[0])
+    namesakes = _by_name(inventory).get(posixpath.basename(tail), [])
+    alike = [path for path in namesakes if f"/{path}".endswith(f"/{tail}")]
+    if len(alike or namesakes) != 1 or (alike or namesakes) == [page]:
+        return None
+    fix = redirected(inventory, page, link, (alike or namesakes)[0])
+    return fix and replace(fix, is_unsafe=not alike)
+
+
+def redirected(inventory: Inventory, page: str, link: markdown.Link, path: str) -> Fix | None:
+    """Point a link at `path`, or at its translation into the page's language."""
+    other = inventory.translation(path)
+    if (
+        inventory.language(other) == _language_of(inventory, page)
+        and other != page
+        and inventory.snapshot.is_file(other)
+    ):
+        path = other
+    written, anchor = re.split(r"[#?]", link.target, maxsplit=1)[0], link.target.partition("#")[2]
+    if not link.inline or (
+        anchor and path.endswith(".md") and anchor not in (documents.anchors(inventory, path) or ())
+    ):
+        return None
+    return _pointing(link, written, documents.as_target(relative(path, posixpath.dirname(page))))
 
 
 def _is_on_the_forge(inventory: Inventory, target: str) -> bool:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 
 from ptorefactor.base import globs
@@ -39,9 +40,11 @@ def outline(inventory: Inventory) -> Iterator[Finding]:
         name = known[entry.key].name
         title = next((heading for heading in page.headings if heading.level == 1), None)
         if title is None:
-            stray = inventory.facts.read(entry.path).startswith("\ufeff\ufeff".encode())
+            stray = inventory.facts.read(entry.path).startswith(2 * BOM_UTF8)
             cause = "It starts with two byte order marks: delete one." if stray else f"Start it with `# {name}`."
-            yield Finding("page-title", Place(entry.path), name, f"The page of {name} has no title. {cause}", name)
+            fix = Fix([Edit(0, len(BOM_UTF8), b"")]) if stray else None
+            message = f"The page of {name} has no title. {cause}"
+            yield Finding("page-title", Place(entry.path), name, message, name, fix=fix)
         elif entry.key[1] not in [
             inventory.fold(word.removeprefix(f"{known[entry.key].key[0]}.")) for word in _title_words(title.text)
         ]:

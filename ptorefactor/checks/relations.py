@@ -119,12 +119,8 @@ def _absence(inventory: Inventory, relation: Relation, entries: list[Entry], pat
     return finding
 
 
-def _content(entry: Entry) -> list[str]:
-    return [cell.text for cell in entry.item.cells] + list(entry.item.fields.values())
-
-
 def _difference(one: Entry, other: Entry) -> str:
-    pairs = zip_longest(_content(one), _content(other), fillvalue="")
+    pairs = zip_longest(one.content, other.content, fillvalue="")
     return next((f"{first!r} against {second!r}" for first, second in pairs if first != second), "")
 
 
@@ -134,7 +130,7 @@ def _repeats(inventory: Inventory, relation: Relation) -> Iterator[Finding]:
         for entry in inventory.entries(surface):
             if entry.disabled:
                 continue
-            alike = seen[(entry.path, entry.key, *(_content(entry) if relation.whole else ()))]
+            alike = seen[(entry.path, entry.key, *(entry.content if relation.whole else ()))]
             if earlier := next((other for other in alike if other.item.goes_with(entry.item)), None):
                 yield _repeat(inventory, relation, earlier, entry)
             else:

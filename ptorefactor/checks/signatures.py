@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from ptorefactor.base.findings import Finding, Place
-from ptorefactor.base.wording import count
+from ptorefactor.base.edits import Edit
+from ptorefactor.base.findings import Finding, Fix, Place
+from ptorefactor.base.wording import count, suggest
 from ptorefactor.checks.engine.registry import check
 from ptorefactor.inventory import backends, dispatch, documents
 from ptorefactor.inventory.build import Body, Build
 from ptorefactor.inventory.core import Entry, Inventory
 from ptorefactor.inventory.sources import headers_of
-from ptorefactor.syntax.base import Item, Signature
-from ptorefactor.syntax.cpp import comparison, signature
+from ptorefactor.syntax.base import Item, Signature, Span, line_span, replacing
+from ptorefactor.syntax.cpp import comparison, lexer, signature
 from ptorefactor.syntax.cpp.signature import Call
 
 
@@ -47,9 +48,46 @@ def stand_ins(inventory: Inventory) -> Iterator[Finding]:
     for entry in (each for surface in headers.stand_ins for each in inventory.entries(surface) if each.key in real):
         gaps, nearest = _gaps(entry.item, real[entry.key])
         if gaps:
-            yield _finding(
-                "header-signature", entry.path, entry.item, gaps, nearest, "Give it the real intrinsic's parameters."
-            )
+            advice = "Give it the real intrinsic's parameters."
+            finding = _finding("header-signature", entry.path, entry.item, gaps, nearest, advice)
+            others = [each.item for each in inventory.by_key(entry.surface).get(entry.key, ())]
+            meant = _meant(entry.item, others, real[entry.key])
+            if meant and entry.item.signature and meant.item.signature:
+                keeps_body = comparison.keeps_names(entry.item.signature, meant.item.signature)
+                finding.fix = _copying(inventory, meant, entry.path, entry.item) if keeps_body else None
+            yield finding
+
+
+def _meant(item: Item, beside: list[Item], overloads: list[Entry]) -> Entry | None:
+    """The overload that a stale declaration stands for: the nearest that nothing `beside` it is nearer to."""
+    pairs = [(other, real) for other in beside for real in overloads if other.signature and real.item.signature]
+    pairs.sort(
+        key=lambda pair: (
+            bool(_gaps(pair[0], [pair[1]])[0]),
+            comparison.distance(pair[0].signature, pair[1].item.signature),
+        )
+    )
+    while pairs:
+        other, real = pairs[0]
+        if other is item:
+            return real
+        pairs = [pair for pair in pairs if pair[0] is not other and pair[1] is not real]
+    return None
+
+
+def _copying(inventory: Inventory, real: Entry, path: str, item: Item) -> Fix:
+    """Write the header's declaration over another, with that one's indentation and line ends."""
+    header, data = inventory.facts.read(real.path), inventory.facts.read(path)
+    text = header[real.item.unit[0] : _end_of_parameters(header, real.item)]
+    first, stop = line_span(data, item.unit[0])
+    indent = data[first : item.unit[0]]
+    ending = (b"\r\n" if data.endswith(b"\r\n", 0, stop) else b"\n") + (b"" if indent.strip() else indent)
+    return Fix([Edit(item.unit[0], _end_of_parameters(data, item), ending.join(text.splitlines()))], is_unsafe=True)
+
+
+def _end_of_parameters(data: bytes, item: Item) -> int:
+    code = lexer.code_only(data[item.start : item.unit[1]])
+    return item.start + lexer.closing(code, code.index(b"("))
 
 
 @check("doc-signature", needs="pages headers")
@@ -60,13 +98,17 @@ def quoted(inventory: Inventory) -> Iterator[Finding]:
     known |= {entry.name for entry in inventory.entries(headers_of(inventory).api)}
     for entry, page in documents.instruction_pages(inventory):
         found: dict[tuple[str, ...], Finding] = {}
-        for finding in filter(None, (_quote(inventory, entry, item, known) for item in page.declarations)):
+        for finding in filter(
+            None, (_quote(inventory, entry, item, page.declarations, known) for item in page.declarations)
+        ):
             first = found.setdefault((finding.subject, *finding.members), finding)
-            first.count += first is not finding
+            if first is not finding:
+                first.count += 1
+                first.fix = first.fix and finding.fix and Fix([*first.fix.edits, *finding.fix.edits], is_unsafe=True)
         yield from found.values()
 
 
-def _quote(inventory: Inventory, page: Entry, item: Item, known: set[str]) -> Finding | None:
+def _quote(inventory: Inventory, page: Entry, item: Item, quoted: list[Item], known: set[str]) -> Finding | None:
     headers, advice = headers_of(inventory), "Copy the declaration from the header."
     real, markers = inventory.by_key(headers.api), inventory.rules.surfaces[headers.api].markers
     if inventory.may_hold(headers.api, item.text):
@@ -74,16 +116,22 @@ def _quote(inventory: Inventory, page: Entry, item: Item, known: set[str]) -> Fi
     overloads = real.get((page.key[0], inventory.fold(item.text)))
     if overloads and overloads[0].name == item.text:
         gaps, nearest = _gaps(item, overloads)
-        return _finding("doc-signature", page.path, item, gaps, nearest, advice) if gaps else None
+        if not gaps:
+            return None
+        finding = _finding("doc-signature", page.path, item, gaps, nearest, advice)
+        if original := _meant(item, [each for each in quoted if each.text == item.text], overloads):
+            finding.fix = _copying(inventory, original, page.path, item)
+        return finding
     if item.text in known or item.fields["marker"] not in markers or item.text.endswith(headers.suffix):
         return None
     meant = (overloads or real.get(page.key, []))[:1]
     hint = f"the header declares {meant[0].name}" if meant else "no header declares it"
     message = f"{item.text} is declared here, but {hint}. {advice}"
     name = meant[0].name if meant else item.text
-    return Finding(
-        "doc-signature", Place(page.path, item.start), item.text, message, name, [each.place for each in meant]
-    )
+    place, related = Place(page.path, item.start), [each.place for each in meant]
+    is_misspelt = meant and not _gaps(item, real[meant[0].key])[0] and suggest(item.text.upper(), [name], 1, 0.8)
+    fix = Fix([replacing(Span(item.text, item.start), name)], is_unsafe=not overloads) if is_misspelt else None
+    return Finding("doc-signature", place, item.text, message, name, related, fix)
 
 
 @check("impl-signature", needs="headers")

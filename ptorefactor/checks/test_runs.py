@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from ptorefactor.base.findings import Finding, Gap, Place
+from ptorefactor.base.findings import Finding, Fix, Gap, Place
 from ptorefactor.base.wording import suggest
 from ptorefactor.checks.engine.registry import check
 from ptorefactor.inventory import suites
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.inventory.suites import Run, Suite
-from ptorefactor.syntax.base import decode
+from ptorefactor.syntax.base import Span, decode, replacing
 from ptorefactor.syntax.cpp import gtest
 from ptorefactor.syntax.shell import options
 
@@ -19,7 +19,7 @@ from ptorefactor.syntax.shell import options
 def not_run(inventory: Inventory) -> Iterator[Finding]:
     spec = suites.tests_of(inventory)
     for script, folders in spec.must_run.items():
-        runs = [run for run in suites.scripted_runs(inventory) if run.path == script]
+        runs = [run for run in suites.scripted_runs(inventory) if run.path == script and not run.only_builds]
         for suite in filter(None, map(suites.suites(inventory).get, folders if runs else [])):
             own = [run for run in runs if run.suite == suite.folder]
             named = {run.test for run in own}
@@ -83,7 +83,13 @@ def _runs(inventory: Inventory, runs: list[Run]) -> Iterator[Finding]:
     for key, run in {(run.path, run.suite, run.test): run for run in reversed(runs)}.items():
         yield from _stale(run, found[run.suite], times[key])
     for run in filtered:
-        yield from _filter(run, tests.get(found[run.suite].cases[run.test], {}))
+        for finding in _filter(run, tests.get(found[run.suite].cases[run.test], {})):
+            # A filter that is put together from parts is not written at its place.
+            is_written = run.filter and inventory.facts.read(run.path).startswith(
+                run.filter.text.encode(), run.filter.start
+            )
+            finding.fix = finding.fix if is_written else None
+            yield finding
 
 
 def _stale(run: Run, suite: Suite, times: int) -> Iterator[Finding]:
@@ -120,6 +126,13 @@ def _filter(run: Run, files: dict[str, gtest.Tests]) -> Iterator[Finding]:
             f"so it passes without running one.{hint}"
         )
         related = [Place(path, each.tests[0].start) for path, each in files.items()]
-        yield Finding(
-            "test-filter", Place(run.path, run.filter.start), f"{pattern} in {run.suite}", message, None, related
-        )
+        place, fix = Place(run.path, run.filter.start), _completion(run.filter, names) if not idle else None
+        yield Finding("test-filter", place, f"{pattern} in {run.suite}", message, None, related, fix)
+
+
+def _completion(written: Span, names: list[str]) -> Fix | None:
+    """The one test that a filter names in another letter case, or else the one whose name it begins."""
+    text = written.text.lower()
+    alike = [name for name in names if name.lower() == text]
+    meant = alike or [name for name in names if name.lower().startswith(f"{text}_")]
+    return Fix([replacing(written, meant[0])]) if len(meant) == 1 else None

@@ -90,6 +90,12 @@ def given_path(path: Path) -> Path:
     return folder / path
 
 
+def in_repository(opened: "Project", path: str) -> str:
+    """A path from the command line, relative to the root. A symlink at its end is itself meant."""
+    given = Path(os.path.abspath(given_path(Path(path))))
+    return Path(os.path.relpath(given.parent.resolve() / given.name, opened.root)).as_posix()
+
+
 def project(writes: bool = False) -> "Project":
     from ptorefactor import api
 

@@ -26,6 +26,7 @@ _FORMATS = ["text", "json", "github", "sarif", "gitlab"]
 @click.option("--no-baseline", is_flag=True, help="Report accepted findings too.")
 @click.option("--update-baseline", is_flag=True, help="Accept today's findings.")
 @click.option("--fix", is_flag=True, help="Mend what has one right answer.")
+@click.option("--unsafe-fixes", is_flag=True, help="With --fix: also overwrite what a person wrote.")
 @base.dry_run
 @click.option("--format", "output", type=click.Choice(_FORMATS), default="text", help="Output format.")
 def check(
@@ -40,6 +41,7 @@ def check(
     no_baseline: bool,
     update_baseline: bool,
     fix: bool,
+    unsafe_fixes: bool,
     dry_run: bool,
     output: str,
 ) -> None:
@@ -50,6 +52,8 @@ def check(
         raise api.Refusal("--fix and --update-baseline each work alone, on the work tree.")
     if dry_run and not (fix or update_baseline):
         raise api.Refusal("--dry-run goes with --fix or --update-baseline.")
+    if unsafe_fixes and not fix:
+        raise api.Refusal("--unsafe-fixes goes with --fix.")
     project = base.project(writes=(fix or update_baseline) and not dry_run)
     scope = api.Scope(
         staged=staged,
@@ -60,6 +64,7 @@ def check(
         select=select,
         ignore=ignore,
         use_baseline=not no_baseline,
+        unsafe_fixes=unsafe_fixes,
     )
     if update_baseline:
         base.finish(project, api.plan_baseline(project, scope), dry_run, output)

@@ -133,31 +133,45 @@ def migrate(source: str | None, only_check: bool, dry_run: bool, output: str) ->
 
 @click.command()
 @click.argument("name")
-@click.option(
-    "--like", metavar="OTHER", required=True, shell_complete=base.complete_names, help="The instruction to copy."
-)
+@click.option("--like", metavar="OTHER", shell_complete=base.complete_names, help="The instruction to copy.")
+@click.option("--backend", "backends", metavar="B", multiple=True, help="Copy only what this backend needs.")
 @click.option("--camel", metavar="Spelling", help="The CamelCase of NAME.")
 @base.dry_run
 @base.text_or_json
-def add(name: str, like: str, camel: str | None, dry_run: bool, output: str) -> None:
-    """Register NAME wherever OTHER is, and copy OTHER's own files."""
+def add(name: str, like: str | None, backends: tuple[str, ...], camel: str | None, dry_run: bool, output: str) -> None:
+    """Register NAME wherever OTHER is, or give an existing NAME to a backend."""
     from ptorefactor import api
 
     project = base.project(writes=not dry_run)
-    base.finish(project, api.plan_add(project, name, like, camel), dry_run, output)
+    base.finish(project, api.plan_add(project, name, like, camel, backends), dry_run, output)
 
 
 @click.command()
-@click.argument("name", shell_complete=base.complete_names)
+@click.argument("names", nargs=-1, required=True, metavar="NAME...", shell_complete=base.complete_names)
+@click.option("--force", is_flag=True, help="Go ahead although other code uses it, and list that code.")
 @base.all_namespaces
 @base.dry_run
 @base.text_or_json
-def remove(name: str, all_namespaces: bool, dry_run: bool, output: str) -> None:
-    """Delete NAME's entries and own files, and record it as retired."""
+def remove(names: tuple[str, ...], force: bool, all_namespaces: bool, dry_run: bool, output: str) -> None:
+    """Delete each NAME's entries and own files, and record it as retired."""
     from ptorefactor import api
 
     project = base.project(writes=not dry_run)
-    base.finish(project, api.plan_remove(project, name, all_namespaces), dry_run, output)
+    base.finish(project, api.plan_remove(project, names, all_namespaces, force), dry_run, output)
+
+
+@click.command()
+@click.argument("old", type=click.Path())
+@click.argument("new", type=click.Path())
+@base.dry_run
+@base.text_or_json
+def move(old: str, new: str, dry_run: bool, output: str) -> None:
+    """Move a file or folder, and mend the includes, links and paths that name it."""
+    from ptorefactor import api
+
+    project = base.project(writes=not dry_run)
+    paths = base.in_repository(project, old), base.in_repository(project, new) + ("/" if new.endswith("/") else "")
+    base.finish(project, api.plan_move(project, *paths), dry_run, output)
 
 
 @click.command()
@@ -177,4 +191,4 @@ def init(repo: str | None, rev: str | None, dry_run: bool, output: str) -> None:
     base.finish(project, api.plan_init(project, (repo, rev) if repo and rev else None), dry_run, output)
 
 
-COMMANDS = [rename, revert, undo, migrate, add, remove, init]
+COMMANDS = [rename, revert, undo, migrate, add, remove, move, init]

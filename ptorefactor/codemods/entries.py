@@ -1,12 +1,10 @@
 """Inserts or deletes one entry on a surface, in the style of its neighbours."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from ptorefactor.base.edits import Edit, spliced
-from ptorefactor.inventory.core import Entry, Inventory
-from ptorefactor.syntax.base import Span, line_span
+from ptorefactor.syntax.base import Span, line_span, replacing
 
 Unit = tuple[int, int]
 _TRAILING = re.compile(rb"[ \t]*(?://.*|/\*.*?\*/[ \t]*|#.*|\\)?\r?\n?")  # what may end an entry's line and go with it
@@ -24,17 +22,9 @@ def line_end(data: bytes, offset: int) -> bytes:
     )
 
 
-def table_text(text: str) -> str:
-    """Text as one cell of a Markdown table."""
-    return re.sub(r"(?<!\\)\|", r"\\|", " ".join(text.split()))
-
-
 def refilled(data: bytes, unit: Unit, cells: Iterable[tuple[Span, str]]) -> bytes:
     """An entry's text with other values in some of its cells."""
-    edits = [
-        Edit(span.start - unit[0], span.start - unit[0] + len(span.text.encode()), text.encode())
-        for span, text in cells
-    ]
+    edits = [replacing(Span(span.text, span.start - unit[0]), text) for span, text in cells]
     return spliced(data[slice(*unit)], edits)
 
 
@@ -102,11 +92,3 @@ def deletion(data: bytes, unit: Unit) -> Edit:
     if not layout.tail.endswith(b"\n"):
         first = len(data[:first].removesuffix(b"\n").removesuffix(b"\r"))
     return Edit(first, layout.line_stop, b"")
-
-
-def resizings(inventory: Inventory, changed: list[Entry], step: int) -> Iterator[tuple[str, Edit]]:
-    """A table that states its own length must go on being right about it."""
-    for (surface, path), count in Counter((each.surface, each.path) for each in changed).items():
-        pattern = inventory.rules.surfaces[surface].size
-        if pattern and (size := re.search(pattern.encode(), inventory.snapshot.read(path))):
-            yield path, Edit(*size.span(1), b"%d" % (int(size[1]) + step * count))

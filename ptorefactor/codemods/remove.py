@@ -1,12 +1,13 @@
 """Retires an instruction from every surface."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from ptorefactor.base.edits import merged, spliced
 from ptorefactor.base.errors import Refusal
 from ptorefactor.base.wording import listing
-from ptorefactor.codemods import entries
+from ptorefactor.codemods import counts, entries, rows, unlink
 from ptorefactor.inventory.core import Entry, Inventory
 from ptorefactor.state.ledger import Record
 from ptorefactor.syntax.cpp import lexer
@@ -19,44 +20,77 @@ from ptorefactor.usages.model import Fit, Target, Use
 from ptorefactor.write.plan import Plan
 
 
-def remove(inventory: Inventory, name: str, all_namespaces: bool = False) -> Plan:
-    snapshot, keys = inventory.snapshot, targets.lookup(inventory, name, all_namespaces)
-    target = targets.find(inventory, name, False, all_namespaces)
-    footprint = Footprint(inventory, keys, engine.find(inventory, target).uses)
-    uses = [use for found in footprint.changing.values() for use in found]
-    doomed = _without_shared_stems(footprint, footprint.registrations(inventory), uses)
-    remaining = [use for use in uses if not footprint.covers(doomed, use)]
-    if callers := _callers(inventory, target, footprint, uses, remaining):
-        raise Refusal(listing(f"other code still uses {target.old}:", callers, most=40))
-    if unsaved := _uncommitted(snapshot, footprint.files, doomed):
-        title = f"removing {target.old} would delete work that is not committed, in:"
+class _Part(NamedTuple):
+    """What goes with one instruction."""
+
+    target: Target
+    footprint: Footprint
+    doomed: list[Entry]
+    uses: list[Use]
+
+
+def remove(inventory: Inventory, names: Sequence[str], all_namespaces: bool = False, force: bool = False) -> Plan:
+    snapshot, parts = inventory.snapshot, [_part(inventory, name, all_namespaces) for name in dict.fromkeys(names)]
+    files = {path for part in parts for path in part.footprint.files}
+    doomed = list({(each.path, each.item.unit): each for part in parts for each in part.doomed}.values())
+    remaining = [
+        [use for use in part.uses if not any(other.footprint.covers(other.doomed, use) for other in parts)]
+        for part in parts
+    ]
+    what = ", ".join(part.target.old for part in parts)
+    draft = _without(inventory, files, doomed)
+    callers = [line for part, uses in zip(parts, remaining, strict=True) for line in _callers(inventory, part, uses)]
+    callers += [f"{path}: a symlink" for path in draft.links if snapshot.resolve(path) and not draft.resolve(path)]
+    if callers and not force:
+        problem = listing(f"other code still uses {what}:", callers, most=40)
+        raise Refusal(f"{problem}\nMend it first, or give --force to go ahead and mend it afterwards.")
+    if unsaved := _uncommitted(snapshot, files, doomed):
+        title = f"removing {what} would delete work that is not committed, in:"
         raise Refusal(f"{listing(title, unsaved, most=40)}\nCommit or stash it first.")
 
-    edits = defaultdict(list)
-    for entry in doomed:
-        edits[entry.path].append(entries.deletion(snapshot.read(entry.path), entry.item.unit))
-    for path, edit in entries.resizings(inventory, doomed, -1):
-        edits[path].append(edit)
-    contents: dict[str, bytes | None] = {
-        path: spliced(snapshot.read(path), merged(each)) for path, each in edits.items()
-    }
-    for path in {entry.path for entry in doomed if inventory.rules.surfaces[entry.surface].read == "runs"}:
-        contents[path] = script.without_empty_branches(contents[path] or b"")
-    contents |= dict.fromkeys(footprint.files)
-    mentions = engine.listed((use for use in remaining if use.fit is not Fit.STEM), "it still mentions the instruction")
-    left = sorted({use.path for use in remaining})
-    record = Record(inventory.ledger.next_step, target.old, namespace=target.namespace or "", left=left)
-    contents |= inventory.ledger.adding([record])
-    draft = Draft(snapshot, contents)
-    if dangling := [path for path in draft.links if snapshot.resolve(path) and not draft.resolve(path)]:
-        raise Refusal(listing(f"these symlinks lead into {target.old}'s files:", dangling))
+    draft = counts.recounted(inventory, unlink.without_dead_links(inventory, draft))
+    mentions = [use for uses in remaining for use in uses if use.fit is not Fit.STEM and _is_left(draft, use)]
+    records = [
+        Record(
+            inventory.ledger.next_step,
+            part.target.old,
+            namespace=part.target.namespace or "",
+            left=sorted({use.path for use in uses}),
+        )
+        for part, uses in zip(parts, remaining, strict=True)
+    ]
+    to_mend = [listing("These callers are left to mend:", (f"[ ] {each}" for each in callers), len(callers))]
     return Plan(
-        f"remove {name}",
-        draft.changes(),
-        mentions,
-        notes=list(_shifts(inventory, doomed)),
-        untracked=untracked.holding(snapshot, [target.old]),
+        f"remove {' '.join(names)}",
+        Draft(draft, inventory.ledger.adding(records)).changes(),
+        engine.listed(mentions, "it still mentions the instruction"),
+        notes=[*_shifts(inventory, doomed), *(to_mend if callers else [])],
+        untracked=untracked.holding(snapshot, [part.target.old for part in parts]),
     )
+
+
+def _part(inventory: Inventory, name: str, all_namespaces: bool) -> _Part:
+    keys = targets.lookup(inventory, name, all_namespaces)
+    target = targets.find(inventory, name, False, all_namespaces)
+    footprint = Footprint(inventory, keys, engine.find(inventory, target).uses, more_tests=True)
+    uses = [use for found in footprint.changing.values() for use in found]
+    return _Part(target, footprint, _without_shared_stems(footprint, footprint.registrations(inventory), uses), uses)
+
+
+def _without(inventory: Inventory, files: set[str], doomed: list[Entry]) -> Draft:
+    by_path = defaultdict(list)
+    for entry in doomed:
+        by_path[entry.path].append(entry)
+    contents: dict[str, bytes | None] = {}
+    for path, found in by_path.items():
+        data = spliced(inventory.snapshot.read(path), merged(rows.deletions(inventory, found)))
+        is_script = any(inventory.rules.surfaces[entry.surface].read == "runs" for entry in found)
+        contents[path] = script.without_empty_branches(data) if is_script else data
+    return Draft(inventory.snapshot, contents | dict.fromkeys(files))
+
+
+def _is_left(draft: Draft, use: Use) -> bool:
+    return use.path not in draft.origins or use.token.encode() in draft.read(use.path)
 
 
 def _uncommitted(snapshot: Snapshot, files: set[str], doomed: list[Entry]) -> list[str]:
@@ -87,17 +121,16 @@ def _without_shared_stems(footprint: Footprint, registrations: list[Entry], uses
     return [entry for entry in registrations if entry.item.text not in needed]
 
 
-def _callers(
-    inventory: Inventory, target: Target, footprint: Footprint, uses: list[Use], remaining: list[Use]
-) -> list[str]:
+def _callers(inventory: Inventory, part: _Part, remaining: list[Use]) -> list[str]:
     """Code, in any language, that has the instruction, something that its files define, or one of those files."""
+    target, footprint, _, uses = part
     staying = set(remaining)
     leaving = [use for use in uses if use not in staying and use.is_code and use.path.endswith(lexer.HEADERS)]
     defined = {target.old} | {use.token for use in leaving if use.fit is not Fit.STEM or use.path in footprint.files}
     registered = {entry.item.text for entry in footprint.entries if entry.name == target.old}
 
     def calls(use: Use) -> bool:
-        if use.leaders and (b"include" in use.before() or use.is_code):
+        if use.leaders and (use.is_code or (use.text.language == "cpp" and b"include" in use.before())):
             return any(leader.path in footprint.files for leader in use.leaders)
         if use.text.language in ("cpp", "python"):
             return use.is_code and use.token in defined | registered
@@ -112,14 +145,14 @@ def _shifts(inventory: Inventory, doomed: list[Entry]) -> Iterator[str]:
     for surface in dict.fromkeys(
         each.surface for each in doomed if inventory.rules.surfaces[each.surface].read == "cpp-enum"
     ):
-        gone = [each for each in doomed if each.surface == surface]
+        gone = sorted((each for each in doomed if each.surface == surface), key=lambda each: each.start)
         items = inventory.items(surface)[gone[0].path]
         later = [
             item.text
             for item in items
             if item.start > gone[0].start and item.text not in inventory.rules.surfaces[surface].ignore
         ]
-        if shifted := len(later) - len(gone) + 1:
+        if (shifted := len(later) - len(gone) + 1) > 0:
             yield (
                 "Warning: enumerator values shift. "
                 f"{shifted} after {gone[0].item.text} in {inventory.loaded.title(surface)} go down by {len(gone)}."

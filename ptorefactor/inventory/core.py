@@ -39,6 +39,10 @@ class Entry(Struct, gc=False):
         return Place(self.path, self.start)
 
     @property
+    def content(self) -> list[str]:
+        return [cell.text for cell in self.item.cells] + list(self.item.fields.values())
+
+    @property
     def disabled(self) -> bool:
         return "disabled" in self.item.fields
 
@@ -236,7 +240,8 @@ class Inventory:
 
     @shared
     def original(self) -> Callable[[str], str]:
-        return self.ledger.original(self.known_names()) if self.ledger.renames else str.lower
+        before_renames = self.ledger.original(self.known_names()) if self.ledger.renames else str.lower
+        return (lambda text: before_renames(self.ledger.unmoved(text))) if self.ledger.moved else before_renames
 
     def aliases(self, name: str) -> list[str]:
         """The names by which the rules may speak of `name`."""

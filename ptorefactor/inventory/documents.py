@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections.abc import Callable
 from functools import cache
-from urllib.parse import unquote, unquote_to_bytes
+from urllib.parse import quote, unquote, unquote_to_bytes
 
 from ptorefactor.base.errors import Refusal
 from ptorefactor.base.paths import join
@@ -57,6 +57,11 @@ def destination(page: str, target: str) -> tuple[str, str] | None:
     if path.startswith("/"):
         return posixpath.normpath(path.lstrip("/")), unquote(anchor)
     return join(page.rpartition("/")[0], path) if path else page, unquote(anchor)
+
+
+def as_target(path: str) -> str:
+    """A path as a link must spell it."""
+    return re.sub(r"[\s()<>#?%]", lambda match: quote(match[0]), path)
 
 
 class Site:
@@ -112,6 +117,12 @@ def _matcher(patterns: str) -> Callable[[str], bool]:
 def site(inventory: Inventory) -> Site | None:
     configs = inventory.files(inventory.rules.site.nav) if inventory.rules.site else []
     return Site(inventory, configs[0]) if configs else None
+
+
+def is_on_site(inventory: Inventory, page: str) -> bool:
+    """Whether a page's links are meant for the site, where the repository's files appear beside it."""
+    found = site(inventory)
+    return found is not None and page.startswith(f"{found.folder}/")
 
 
 def is_on_unknown_site(inventory: Inventory, page: str) -> bool:

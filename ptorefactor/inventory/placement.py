@@ -1,9 +1,13 @@
 """Where a missing entry belongs, and what its cells should say."""
 
+import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import pairwise
 
 from ptorefactor.inventory.core import Entry, Inventory, Key, shared
+from ptorefactor.syntax.base import Span
+from ptorefactor.syntax.markdown import table_text
 
 
 def record(inventory: Inventory, key: Key) -> Entry | None:
@@ -39,6 +43,21 @@ def groups(inventory: Inventory, surface: str) -> dict[Key, str]:
     return {key: value for key, value in values.items() if value}
 
 
+def category(inventory: Inventory, surface: str, key: Key) -> str:
+    """Where an entry belongs. With no record to say so, it belongs where another index has it."""
+    if key in groups(inventory, surface) or not inventory.rules.surfaces[surface].mirrors:
+        return groups(inventory, surface).get(key, "")
+    for name, spec in inventory.rules.surfaces.items():
+        for entry in inventory.by_key(name).get(key, ())[:1] if spec.mirrors and name != surface else ():
+            label = entry.item.cells[0].text
+            return group_called(inventory, name, entry.path, label) or label
+    return ""
+
+
+def group_called(inventory: Inventory, surface: str, path: str, label: str) -> str | None:
+    return next((group for group, each in group_labels(inventory, surface, path).items() if each == label), None)
+
+
 @shared
 def group_labels(inventory: Inventory, surface: str, path: str) -> dict[str, str]:
     """What the file calls each category. Labels are translated or reworded, so most rows decide."""
@@ -62,11 +81,14 @@ def _ranks(inventory: Inventory, surface: str) -> dict[Key, int]:
 
 def neighbour(inventory: Inventory, surface: str, path: str, source: Entry) -> Entry | None:
     """The entry in `path` after which one for `source` belongs."""
-    present = [entry for entry in entries_of_file(inventory, surface, path) if not entry.disabled]
+    present = entries_of_file(inventory, surface, path)
+    present = [entry for entry in present if not entry.disabled and entry.key != source.key]
     if not present or inventory.rules.surfaces[surface].append:
         return present[-1] if present else None
-    if label := group_labels(inventory, surface, path).get(groups(inventory, surface).get(source.key, "")):
-        present = [entry for entry in present if entry.item.cells[0].text == label]
+    group = category(inventory, surface, source.key)
+    label = group_labels(inventory, surface, path).get(group, group)
+    if label and (alike := [entry for entry in present if entry.item.cells and entry.item.cells[0].text == label]):
+        present = alike
     elif _mostly_sorted([entry.key[1] for entry in present]):
         return max(
             (each for each in present if each.key[1] <= source.key[1]), key=lambda each: each.key[1], default=present[0]
@@ -99,10 +121,31 @@ def page_for(inventory: Inventory, key: Key, path: str) -> str | None:
 
 def can_fill(inventory: Inventory, surface: str, path: str, key: Key) -> bool:
     """Whether everything that a new entry must say is written down somewhere."""
-    spec = inventory.rules.surfaces[surface]
+    spec, headers = inventory.rules.surfaces[surface], inventory.rules.headers
+    if headers and key not in inventory.by_key(headers.api):
+        return False  # a reader must not be offered what cannot be called
     if not spec.fill or spec.read == "nav":
         return spec.fill
     # A table can name an instruction that has no page; a list item is an entry only as a link.
     is_table = any(entry.item.fields for entry in entries_of_file(inventory, surface, path)[:1])
     can_name = is_table or page_for(inventory, key, path) is not None
     return can_name and all(mirrored(inventory, key, field, path) for field in spec.mirrors if field)
+
+
+def cell_text(cell: Span, value: str) -> str:
+    """A value as a cell that is written like this one."""
+    is_code = cell.text.startswith("`") and cell.text.endswith("`") and " " not in cell.text.replace(", ", ",")
+    return f"`{table_text(value)}`" if is_code and "`" not in value else table_text(value)
+
+
+def stale_cells(inventory: Inventory, entry: Entry) -> Iterator[tuple[str, Span, str]]:
+    """Each cell after the category that disagrees with the record, with its field and the record's value."""
+    for field, cell in list(zip(inventory.rules.surfaces[entry.surface].mirrors, entry.item.cells, strict=False))[1:]:
+        wanted = mirrored(inventory, entry.key, field, entry.path) if field else ""
+        if wanted and wanted != cell.text and _essence(wanted) != _essence(cell.text):
+            yield field.replace("{language}", inventory.language(entry.path)), cell, wanted
+
+
+def _essence(text: str) -> str:
+    """Spacing, punctuation and markup are style, not disagreement."""
+    return re.sub(r"[\W_]+", "", text).lower()

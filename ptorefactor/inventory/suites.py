@@ -36,6 +36,7 @@ class Run(Struct):
     filter: Span | None
     disabled: bool
     is_certain: bool = True  # false if the platform is not known, so that this is one suite of several
+    only_builds: bool = False
 
 
 def tests_of(inventory: Inventory) -> Tests:
@@ -111,4 +112,6 @@ def _runs(inventory: Inventory, files: dict[str, list[Item]]) -> Iterator[Run]:
             chosen = options.option(call, runner.filter)
             for each in dict.fromkeys(platforms):
                 if suite := runner.suites.get("/".join(filter(None, [each, group]))):
-                    yield Run(path, suite, test, name, chosen, "disabled" in call.fields, is_certain)
+                    yield Run(
+                        path, suite, test, name, chosen, "disabled" in call.fields, is_certain, runner.only_builds
+                    )

@@ -30,7 +30,8 @@ def _finding(each: Finding) -> Json:
         "message": each.message,
         "related": [{"path": place.path, "line": place.line} for place in each.related],
         "fingerprint": each.fingerprint,
-        "fixable": each.fix is not None,
+        "fixable": each.fix is not None and not each.fix.is_unsafe,
+        "fix": each.fix and ("unsafe" if each.fix.is_unsafe else "safe"),
     }
 
 

@@ -23,9 +23,15 @@ def _place(place: Place) -> str:
     return plain(f"{place.path}:{place.line}:{place.column}")
 
 
+def _fix_mark(each: Finding) -> str:
+    if not each.fix:
+        return ""
+    return " [unsafe fix]" if each.fix.is_unsafe else " [fixable]"
+
+
 def finding(each: Finding) -> Iterator[str]:
     label = style(f"{each.severity} {plain(each.rule)}", fg=_COLOURS[each.severity])
-    yield f"{style(_place(each.place), bold=True)}: {label}: {plain(each.message)}{' [fixable]' if each.fix else ''}"
+    yield f"{style(_place(each.place), bold=True)}: {label}: {plain(each.message)}{_fix_mark(each)}"
     for place in each.related[:_MOST_RELATED]:
         yield f"    see {_place(place)}"
     if len(each.related) > _MOST_RELATED:
@@ -42,8 +48,10 @@ def findings(found: list[Finding], known: int) -> Iterator[str]:
     yield ""
     for (rule, severity), number in Counter((each.rule, each.severity) for each in found).most_common():
         yield f"{number:6}  {style(plain(rule), fg=_COLOURS[severity])}"
-    errors, fixable = sum(each.severity == "error" for each in found), sum(bool(each.fix) for each in found)
-    advice = f" `ptorefactor check --fix` mends {fixable}." if fixable else ""
+    errors = sum(each.severity == "error" for each in found)
+    fixes = Counter(each.fix.is_unsafe for each in found if each.fix)
+    advice = f" `ptorefactor check --fix` mends {fixes[False]}." if fixes[False] else ""
+    advice += f" `--fix --unsafe-fixes` mends {fixes[True]}{' more' if advice else ''}." if fixes[True] else ""
     yield f"{count(errors, 'error')}, {count(len(found) - errors, 'warning')}{left_out}.{advice}"
 
 

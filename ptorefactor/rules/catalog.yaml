@@ -102,6 +102,7 @@ header-signature:
   why: A kernel then compiles against one header and not the other.
   bad: TREM(dst, a, b)  // the real one also takes tmp
   good: TREM(dst, a, b, tmp)
+  fix: Copies the declaration, if its body keeps every name. Unsafe, unless only the header changed.
 header-unreachable:
   severity: error
   what: A backend header is not reached from the entry header, and nothing else uses it.
@@ -141,12 +142,14 @@ support-overclaim:
   why: Users choose instructions by this table. A body that is only a failing static_assert is no implementation.
   bad: '| TPREFETCH | Yes |  and no TPREFETCH_IMPL in that build'
   good: '| TPREFETCH | TODO |'
+  fix: Corrects the cell. Unsafe, unless the change removed the implementation.
 support-underclaim:
   severity: warning
   what: The support table says TODO or No for a backend whose build implements the instruction.
   why: Users avoid what works. TODO may also mean "not yet integrated", so this is a warning.
   bad: '| TRANDOM | No |  and that build defines TRANDOM_IMPL'
   good: '| TRANDOM | Yes |'
+  fix: Corrects the cell. Unsafe, unless the change added the implementation.
 page-missing:
   severity: error
   what: An instruction has no page.
@@ -165,6 +168,7 @@ page-title:
   why: The site and its search show the title.
   bad: '# TADD  (in TSUB.md)'
   good: '# TSUB  or  # pto.tsub'
+  fix: Deletes a doubled byte order mark.
 page-section:
   severity: warning
   what: The page of a manifest instruction lacks a required section.
@@ -183,6 +187,7 @@ doc-signature:
   why: Code copied from the page does not compile. Layout, packs, const, references and the names of parameters and of template types may differ freely.
   bad: PTO_INST RecordEvent TXOR(Dst& dst, Src& a, Src& b);
   good: PTO_INST RecordEvent TXOR(Dst& dst, Src& a, Src& b, Tmp& tmp);
+  fix: Copies the declaration from the header. Unsafe, unless only the header changed, or only the letter case differs.
 figure-missing:
   severity: warning
   what: A manifest instruction has no figure, or its page does not show the figure.
@@ -222,6 +227,7 @@ index-mismatch:
   why: The indexes claim to be generated from the manifest, so one of the two is stale.
   bad: '| Memory | [`TADD`](isa/TADD.md) |  and the manifest says Elementwise'
   good: '| Elementwise | [`TADD`](isa/TADD.md) |'
+  fix: Writes the manifest's text and moves the row to its category. Unsafe, unless the change shows which side moved.
 nav-missing:
   severity: warning
   what: An instruction's page is not in the site's nav.
@@ -241,7 +247,7 @@ link-broken:
   why: Readers get a 404. Letter case counts, as it does on the server.
   bad: '![figure](../figures/isa/TSort32.svg)'
   good: '![figure](../figures/isa/TSORT32.svg)'
-  fix: Corrects the letter case.
+  fix: Corrects the letter case, follows a move that git shows, or points at the only file whose path ends so. Unsafe if only its name is the same.
 link-language:
   severity: warning
   what: A page links to the other language although the target exists in its own.
@@ -292,6 +298,7 @@ test-filter:
   why: GoogleTest runs nothing, and reports success.
   bad: run_cpu.py -t tadd -g TADDTest.case_float  # only a prefix
   good: run_cpu.py -t tadd -g 'TADDTest.case_float*'
+  fix: Completes a filter that can mean only one test.
 test-unimplemented:
   severity: error
   what: A listed test calls an instruction that its suite's backend does not implement.

@@ -45,7 +45,7 @@ class Surface(Section):
     within: Regex = ""
     comments: str = ""
     block: bool = False
-    size: Regex = ""
+    size: Regex | dict[str, Regex] = ""
     key: str = ""
     name: str = ""
     required: list[str] = []
@@ -139,6 +139,7 @@ class Runner(Section):
     filter: list[str]
     suites: dict[str, str]
     platform: list[str] = []
+    only_builds: bool = False
 
 
 class Tests(Section):
@@ -202,6 +203,7 @@ class Rules(Section):
     site: Site | None = None
     tests: Tests | None = None
     repository: bool = False
+    measured: list[str] = []
     rename: Rename = field(default_factory=Rename)
     severity: dict[RuleId, Severity] = {}
     exemptions: list[Exemption] = []

@@ -1,7 +1,7 @@
 """The committed record of renames and removals."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 from itertools import groupby
 from typing import Annotated, Literal
@@ -49,6 +49,7 @@ class Record(Struct, forbid_unknown_fields=True, omit_defaults=True):
     beside: list[str] = []  # old identifiers that changed in some places and stayed in others
     left: list[str] = []  # paths that were left with the old name
     hunks: list[Hunk] = []
+    moved: dict[str, str] = {}  # of `move`, which has no names: each file or folder, with its new path
 
 
 class _Document(Struct, forbid_unknown_fields=True):
@@ -78,12 +79,21 @@ def _steps(files: Files) -> list[list[Record]]:
     return [together for _, _, together in sorted(found, key=lambda step: step[:2])]
 
 
+def _endings(old: str, new: str) -> Iterator[tuple[str, str]]:
+    """Two paths, and then the two without each folder that they start with, as an include writes them."""
+    yield old, new
+    while old.count("/") and new.count("/") > 1 and old.partition("/")[0] == new.partition("/")[0]:
+        old, new = old.partition("/")[2], new.partition("/")[2]
+        yield old, new
+
+
 class Ledger:
     def __init__(self, files: Files) -> None:
         self._files = files
         self.steps = _steps(files)
         self.records = [record for step in self.steps for record in step]
         self.renames = [record for record in self.records if record.old and record.new]
+        self.moved = [pair for record in self.records for pair in record.moved.items()]
         self.next_step = max((record.step for record in self.records), default=0) + 1
 
     @classmethod
@@ -100,7 +110,8 @@ class Ledger:
     def adding(self, records: list[Record]) -> dict[str, bytes | None]:
         """The file that records one more step."""
         content, first = _dump(records), records[0]
-        label = (f"{first.old}-{first.new or 'removed'}" if first.old else f"{first.new}-added")[:_LONGEST_LABEL]
+        label = f"{first.old}-{first.new or 'removed'}" if first.old else f"{first.new}-added"
+        label = "moved" if first.moved else label[:_LONGEST_LABEL]
         return {f"{FOLDER}/{first.step:04}-{label}-{digest(content)[:8]}.yaml": content}
 
     def dropping(self, records: list[Record]) -> dict[str, bytes | None]:
@@ -153,6 +164,26 @@ class Ledger:
             for record in records:
                 found.pop(record.new, None)
         return found
+
+    def now_at(self, path: str) -> str:
+        """Where the recorded moves have taken a path."""
+        for old, new in self.moved:
+            if f"{path}/".startswith(f"{old}/"):
+                path = new + path[len(old) :]
+        return path
+
+    def unmoved(self, text: str) -> str:
+        """A path, a file's name or a text with paths, as it read before every move."""
+        for old, new in reversed(self.moved):
+            if text.lower() == new.rpartition("/")[2].lower() and text != new:
+                text = old.rpartition("/")[2]
+                continue
+            for was, now in _endings(old, new):
+                before, found, after = text.lower().partition(now.lower())
+                if found and before[-1:] in ("", " ") and after[:1] in ("", " ", "/"):
+                    text = before + was + after
+                    break
+        return text
 
     def leaves(self, old: str, path: str) -> bool:
         """Whether a path was knowingly left with an old name."""

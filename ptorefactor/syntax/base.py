@@ -5,6 +5,7 @@ from codecs import BOM_UTF8
 
 from msgspec import Struct
 
+from ptorefactor.base.edits import Edit
 from ptorefactor.base.errors import Unreadable
 
 DEEPEST = 100
@@ -60,6 +61,10 @@ class Item(Struct, array_like=True, gc=False):
     def goes_with(self, other: "Item") -> bool:
         """Whether some build is sure to have both."""
         return self.implies(other) or other.implies(self)
+
+
+def replacing(span: Span, text: str) -> Edit:
+    return Edit(span.start, span.start + len(span.text.encode()), text.encode())
 
 
 def decode(data: bytes) -> str:

@@ -171,6 +171,21 @@ def records(data: bytes, key: str, name: str) -> list[Item]:
     return found
 
 
+def scalars_beside(data: bytes, offset: int) -> dict[str, tuple[int, int]]:
+    """Where each plain value is written, in the innermost map that holds `offset`."""
+    node = found = parse(data)
+    while inner := next((child for child in node.children if child.start <= offset < child.end), None):
+        node, found = inner, inner if inner.kind == "map" else found
+    own = [(key, value) for key, value in found.pairs() if value.kind == "scalar" and found.start <= value.start]
+    return {key.text: (value.start, value.end) for key, value in own if data[value.start] not in b"&*|>"}
+
+
+def without_anchors(record: bytes) -> bytes:
+    """The text of a record, for a copy: many parsers refuse an anchor that is defined twice."""
+    quoted_or_anchor = rb'"(?:[^"\\]|\\.)*"|(?:^-|:)( +&[\w-]+)(?=\s)'
+    return re.sub(quoted_or_anchor, lambda match: match[0].removesuffix(match[1] or b""), record)
+
+
 def parse_json(data: bytes) -> object:
     text = clean(data).decode()
     try:

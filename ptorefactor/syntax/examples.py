@@ -31,5 +31,8 @@ def document(data: bytes, markers: list[str], attributes: list[str], enums: list
             calls.update({name: start + offset for name, offset in lexer.capitals(lexer.code_only(code))[0].items()})
             if any(each.encode() in code for each in markers):
                 found = parsed.functions(code, markers, attributes, "")
-                declarations[:0] = [replace(item, start=item.start + start) for item in found]
+                declarations[:0] = [
+                    replace(item, start=item.start + start, unit=(item.unit[0] + start, item.unit[1] + start))
+                    for item in found
+                ]
     return Document(page.links, page.headings, page.ids, page.cited, declarations, lexer.members(data, enums), calls)

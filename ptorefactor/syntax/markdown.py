@@ -21,6 +21,7 @@ class Link(Struct, array_like=True, gc=False):
     image: bool
     label: str
     inline: bool = True  # false if the target stands in a reference definition, or is escaped
+    span: tuple[int, int] | None = None  # of the whole link, unless it is HTML
 
 
 class Heading(Struct, array_like=True, gc=False):
@@ -52,7 +53,7 @@ def _link(data: bytes, tag: dict[str, Any], start: int, end: int, image: bool) -
     split = data.rfind(b"](", start, end)
     written = data.find(target.encode(), split, end) if split >= 0 else -1
     label = decode(data[start + 1 + image : max(split, start)])
-    return Link(target, written if written >= 0 else start, image, label, written >= 0)
+    return Link(target, written if written >= 0 else start, image, label, written >= 0, (start, end))
 
 
 def _html(page: Page, data: bytes, start: int, end: int) -> None:
@@ -142,11 +143,16 @@ def entries(data: bytes) -> list[Item]:
     found = []
     for cells, titles, unit in rows(data):
         for cell in cells[:2]:
-            name = re.fullmatch(r"\[[*`]*(\w+)[*`]*\]\((\S*)\)|`(\w+)`", cell.text)
+            name = re.fullmatch(r"\[[*`]*(?:[a-z]+::)?(\w+)[*`]*\]\((\S*)\)|`(?:[a-z]+::)?(\w+)`", cell.text)
             if name and (name[1] or titles):
-                context = name[2] if name[1] else cells[-1].text.strip("`")
+                context = name[2] if name[1] else (cell if "::" in cell.text else cells[-1]).text.strip("`")
                 fields = {title: each.text for title, each in zip(titles, cells, strict=False)}
                 start = cell.start + name.start(1 if name[1] else 3)
                 found.append(Item(name[1] or name[3], start, unit, context, fields, cells))
                 break
     return found
+
+
+def table_text(text: str) -> str:
+    """Text as one cell of a table."""
+    return re.sub(r"(?<!\\)\|", r"\\|", " ".join(text.split()))

@@ -171,6 +171,28 @@ class Git:
                 return self.commit(commit)
         return None
 
+    def renames(self, old: str, new: str | None = None, staged: bool = False) -> dict[str, str]:
+        """Each file that moved between a commit and another, or else the index or the work tree."""
+        compared = ["diff-tree", "-r", old, new] if new else ["diff-index", *(["--cached"] if staged else []), old]
+        fields = self.records(*compared, "-z", "-M", "--diff-filter=R", "--name-status", "--")
+        return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+    def deleting(self, paths: Sequence[str], revision: str) -> list[str]:
+        """The commits in which any of `paths` went, newest first."""
+        found = self.run(
+            "log",
+            "--format=%H",
+            "-s",
+            "--no-show-signature",
+            "--no-follow",
+            "--no-renames",
+            "--diff-filter=D",
+            revision,
+            "--",
+            *paths,
+        )
+        return found.decode().split()
+
     def merge_heads(self) -> list[str]:
         file = self.directory / "MERGE_HEAD"
         # A merge with no conflict runs its hook before it writes that file, and names its heads in variables.

@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 
+from ptorefactor.inventory import suites
 from ptorefactor.inventory.core import Entry, Inventory, Key
 from ptorefactor.usages.model import Use
 from ptorefactor.usages.rewrite import changing
 
 
 class Footprint:
-    def __init__(self, inventory: Inventory, keys: list[Key], uses: list[Use]) -> None:
-        snapshot, surfaces = inventory.snapshot, inventory.rules.surfaces
+    def __init__(self, inventory: Inventory, keys: list[Key], uses: list[Use], more_tests: bool = False) -> None:
+        """With `more_tests`, tests that have the name among other words, such as `tadd_large`, belong too."""
+        surfaces = inventory.rules.surfaces
+        self._tests = _tests_named(inventory, uses) if more_tests and inventory.rules.tests else {}
         self.changing: defaultdict[str, list[Use]] = defaultdict(list)
         for use in changing(uses):
             if not use.is_name:
@@ -20,9 +23,9 @@ class Footprint:
             for name, spec in surfaces.items()
             if spec.read == "path"
             for entry in inventory.entries(name)
-            if entry.key in keys
+            if entry.key in keys or entry.path in self._tests
         ]
-        self.files = {path for entry in self.units for path in snapshot.under(entry.path) or [entry.path]}
+        self.files = _files_of(inventory, self.units)
         self.entries = [
             entry
             for name, spec in surfaces.items()
@@ -31,9 +34,20 @@ class Footprint:
             if self._belongs(inventory, keys, entry)
         ]
 
+    def keep(self, inventory: Inventory, wanted: list[Entry]) -> None:
+        ids = set(map(id, wanted))
+        self.units = [entry for entry in self.units if id(entry) in ids]
+        self.entries = [entry for entry in self.entries if id(entry) in ids]
+        self.files = _files_of(inventory, self.units)
+
     def _belongs(self, inventory: Inventory, keys: list[Key], entry: Entry) -> bool:
         if not any((entry.path, entry.start + offset) in self._starts for offset in range(len(entry.name))):
             return False
+        if entry.name in self._tests.values() and inventory.rules.surfaces[entry.surface].read in (
+            "cmake-list",
+            "runs",
+        ):
+            return True
         # An enumerator may be the name with a suffix.
         is_variant = inventory.rules.surfaces[entry.surface].exact and entry.name.upper().startswith(
             f"{inventory.name(keys[0]).upper()}_"
@@ -57,3 +71,14 @@ class Footprint:
         return any(
             each.path == use.text.path and each.item.unit[0] <= use.start < each.item.unit[1] for each in entries
         )
+
+
+def _files_of(inventory: Inventory, units: list[Entry]) -> set[str]:
+    return {path for entry in units for path in inventory.snapshot.under(entry.path) or [entry.path]}
+
+
+def _tests_named(inventory: Inventory, uses: list[Use]) -> dict[str, str]:
+    """Each test's folder, with its name, if that starts with the instruction's."""
+    named = {use.path for use in changing(uses) if use.is_name and use.start == 0}
+    cases = {f"{suite.folder}/{name}": name for suite in suites.suites(inventory).values() for name in suite.cases}
+    return {folder: name for folder, name in cases.items() if folder in named}

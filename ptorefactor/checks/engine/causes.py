@@ -58,5 +58,6 @@ def _cause(gap: Gap, missing: list[Finding], held: list[Finding]) -> Finding:
         f"back; `--ignore {RULE}` lists them."
     )
     severity = "error" if any(finding.severity == "error" for finding in held) else "warning"
-    fix = Fix() if all(finding.fix for finding in held) else None
+    fixes = [finding.fix for finding in held if finding.fix]
+    fix = Fix(is_unsafe=any(each.is_unsafe for each in fixes)) if len(fixes) == len(held) else None
     return Finding(RULE, Place(gap.path), f"most of {gap.key}", message, fix=fix, severity=severity)

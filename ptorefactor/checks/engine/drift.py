@@ -10,7 +10,7 @@ from ptorefactor.base import findings
 from ptorefactor.base.errors import Refusal
 from ptorefactor.base.findings import Finding
 from ptorefactor.base.wording import suggest
-from ptorefactor.checks.engine import causes, run
+from ptorefactor.checks.engine import causes, moved, run, sides
 from ptorefactor.checks.engine.accepted import STALE, Accepted, entries_of
 from ptorefactor.checks.engine.seen import Seen
 from ptorefactor.inventory.core import Inventory
@@ -30,6 +30,7 @@ class Scope(Struct, kw_only=True):
     use_baseline: bool = True
     base: str | None = None  # as `since`, with the merge base of this revision
     hook: bool = False  # judge what is being committed
+    unsafe_fixes: bool = False  # let a fix overwrite what a person wrote
 
 
 class Outcome(Struct):
@@ -117,9 +118,27 @@ def of_inventory(project: Project, inventory: Inventory, scope: Scope) -> Outcom
     old = _old_since(project, inventory, everything, entries, scope) if scope.since else set(entries)
     wanted = [(index, finding) for index, finding in enumerate(everything) if finding.rule in rules]
     found = [finding for index, finding in wanted if index not in old]
+    _judge_fixes(project, inventory, found, scope)
     stale = accepted.stale_findings() if accepted and shows_stale else []
     findings.stamp(stale, inventory.original())
     return Outcome(stale + found, len(wanted) - len(found), inventory.loaded)
+
+
+def _judge_fixes(project: Project, inventory: Inventory, found: list[Finding], scope: Scope) -> None:
+    """Add to each fix what only git can tell."""
+    git = project.git
+    has_links = any(each.rule == "link-broken" for each in found)
+    is_doubtful = has_links or any(each.fix and each.fix.is_unsafe for each in found)
+    if git and is_doubtful and (base := git.commit(scope.since[0] if scope.since else scope.rev or "HEAD")):
+        if scope.since or (not scope.rev and git.uncommitted()):
+            sides.settle(inventory, inventory.of(project.commit(base)), found)
+        if has_links:
+            moves = git.renames(base, scope.rev, scope.staged)
+            moved.follow(inventory, git, base, found, moves)
+    if not (scope.rev or scope.staged or scope.hook):
+        for finding in found:
+            if finding.fix and finding.path in project.work_tree.uncommittable:
+                finding.fix = None  # no writer touches it
 
 
 def _old_since(

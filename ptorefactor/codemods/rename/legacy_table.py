@@ -10,6 +10,7 @@ from ptorefactor.inventory.core import Inventory
 from ptorefactor.inventory.legacy import Mention
 from ptorefactor.state.ledger import Hunk
 from ptorefactor.syntax.base import line_span
+from ptorefactor.syntax.markdown import table_text
 from ptorefactor.tree.draft import Draft
 from ptorefactor.tree.snapshot import Snapshot
 from ptorefactor.usages.model import Mode, Target
@@ -62,7 +63,7 @@ def _row(inventory: Inventory, path: str, data: bytes, last: Mention, target: Ta
     cells = [
         (last.old, target.old),
         (last.new, target.new),
-        *zip(last.cells[2:], [entries.table_text(summary), *[""] * len(last.cells)], strict=False),
+        *zip(last.cells[2:], [table_text(summary), *[""] * len(last.cells)], strict=False),
     ]
     return entries.insertion(data, last.unit, entries.refilled(data, last.unit, cells))
 

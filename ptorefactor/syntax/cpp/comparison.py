@@ -91,3 +91,21 @@ def _text(tokens: str) -> str:
 def _default_gap(name: str, ours: Parameter, theirs: Parameter) -> str:
     given = [f"the default `{_text(each.default)}`" if each.default else "no default" for each in (ours, theirs)]
     return f"gives {name} {given[0]}, but the header {given[1]}"
+
+
+def distance(copy: Signature | None, real: Signature | None) -> int:
+    """How many names of parameters, and of template parameters, only one of the two has."""
+    return len(_all_names(copy) ^ _all_names(real))
+
+
+def keeps_names(copy: Signature, real: Signature) -> bool:
+    """Whether a body that was written for `copy` means the same under `real`."""
+    returns_nothing = ["void" in each.result.split() for each in (copy, real)]
+    return _all_names(copy) <= _all_names(real) and returns_nothing[0] == returns_nothing[1]
+
+
+def _all_names(signature: Signature | None) -> set[str]:
+    if not signature:
+        return set()
+    templates = {f"<{each.name}>" for each in signature.templates or () if each.name}
+    return templates | {each.name for each in signature.parameters if each.name}

@@ -1,4 +1,4 @@
-"""Registers a new instruction wherever another is registered."""
+"""Copies some of one instruction's files and entries under another name."""
 
 import posixpath
 from collections import defaultdict
@@ -8,57 +8,55 @@ from ptorefactor.base.edits import spliced
 from ptorefactor.base.errors import Refusal, Unreadable
 from ptorefactor.base.paths import lineage
 from ptorefactor.base.wording import listing
-from ptorefactor.codemods import entries, sibling, verify
+from ptorefactor.codemods import counts, entries, verify
+from ptorefactor.codemods.add import sibling
 from ptorefactor.inventory.core import Entry, Inventory, Key
-from ptorefactor.state.ledger import Record
+from ptorefactor.syntax import data
 from ptorefactor.syntax.cpp import lexer, outline
 from ptorefactor.tree.draft import Draft
 from ptorefactor.tree.facts import Reader
-from ptorefactor.usages import engine, targets, untracked
 from ptorefactor.usages.corpus import Text
 from ptorefactor.usages.footprint import Footprint
-from ptorefactor.usages.model import Target, Use
+from ptorefactor.usages.model import Use
 from ptorefactor.usages.rewrite import Rewrite, changing
 from ptorefactor.usages.scan import Scan
-from ptorefactor.write.plan import Plan
 from ptorefactor.write.readable import require_readable
 
 
-def add(inventory: Inventory, name: str, like: str, camel: str | None = None) -> Plan:
-    snapshot, keys = inventory.snapshot, targets.lookup(inventory, like, all_namespaces=False)
-    target = targets.find(inventory, like, symbol=False, all_namespaces=False)
-    target.new = name
-    targets.require_valid(inventory, name)
-    targets.require_free(inventory, [Target("", name)])
-    targets.choose_camel(inventory, [target], {"": camel} if camel else {})
-    scan = engine.find(inventory, target)
-    verify.pasting(scan)
-    corpus, footprint = scan.corpus, Footprint(inventory, keys, scan.uses)
+def copied(scan: Scan, footprint: Footprint, inventory: Inventory, key: Key, is_new: bool) -> tuple[Draft, list[str]]:
+    """The tree with the copies, and the files that now describe the wrong behaviour."""
+    snapshot, corpus, target = inventory.snapshot, scan.corpus, scan.target
     registrations = footprint.registrations(inventory)
-    rewrite = Rewrite(_renamed_in_copies(inventory, changing(scan.uses), footprint, keys[0]))
+    rewrite = Rewrite(_renamed_in_copies(inventory, changing(scan.uses), footprint, key))
     # A path whose name is undecided has no new name to be copied to.
     copies = {old: new for old in sorted(footprint.files) if corpus.has(old) and (new := rewrite.path(old)) != old}
     verify.copies(snapshot, copies)
-    verify.identifiers(snapshot, rewrite, Scan(inventory, corpus, target.reversed(), inventory.known_names()).uses)
+    taken = Scan(inventory, corpus, target.reversed(), inventory.known_names()).uses if is_new else []
+    verify.identifiers(snapshot, rewrite, taken)
 
     edits = defaultdict(list)
     for entry in registrations:
         text = corpus.content(entry.path)
-        edits[entry.path].append(
-            entries.insertion(text.data, _anchor(inventory, entry), rewrite.part(text, entry.item.unit))
-        )
-    for path, edit in entries.resizings(inventory, registrations, +1):
-        edits[path].append(edit)
+        copy = rewrite.part(text, entry.item.unit)
+        if inventory.rules.surfaces[entry.surface].read == "records":
+            copy = data.without_anchors(copy)
+        edits[entry.path].append(entries.insertion(text.data, _anchor(inventory, entry), copy))
     contents: dict[str, bytes | None] = {path: spliced(snapshot.read(path), each) for path, each in edits.items()}
     for old, new in copies.items():
-        contents[new] = copy = _copy(inventory, rewrite, corpus.content(old), name)
+        contents[new] = copy = _copy(inventory, rewrite, corpus.content(old), target.new)
         require_readable(new, snapshot.read(old), copy)
-    if name in inventory.ledger.retired():
-        contents |= inventory.ledger.adding([Record(inventory.ledger.next_step, new=name)])
     draft = Draft(snapshot, contents, new_modes={new: snapshot.modes[old] for old, new in copies.items()})
-    checklist = _checklist(inventory, target, copies, registrations)
-    left = untracked.holding(snapshot, [target.old])
-    return Plan(f"add {name} --like {like}", draft.changes(), notes=[checklist], untracked=left)
+    if dangling := [new for old, new in copies.items() if snapshot.resolve(old) and not draft.resolve(new)]:
+        raise Refusal(listing("these would be symlinks into another backend. Give its --backend too:", dangling))
+    unfinished = [new for old, new in copies.items() if snapshot.is_file(old)]
+    unfinished += dict.fromkeys(entry.path for entry in registrations if _describes(inventory, entry))
+    return counts.recounted(inventory, draft), unfinished
+
+
+def _describes(inventory: Inventory, entry: Entry) -> bool:
+    """Whether an entry says more than that its instruction exists."""
+    is_definition = inventory.rules.surfaces[entry.surface].role == "definition"
+    return is_definition or len(entry.item.cells) > 1 or bool(entry.item.fields.keys() - {"list", "title", "disabled"})
 
 
 def _copy(inventory: Inventory, rewrite: Rewrite, text: Text, name: str) -> bytes:
@@ -119,23 +117,3 @@ def _anchor(inventory: Inventory, entry: Entry) -> entries.Unit:
         return entry.item.unit
     ignored = inventory.rules.surfaces[entry.surface].ignore
     return [item for item in inventory.items(entry.surface)[entry.path] if item.text not in ignored][-1].unit
-
-
-def _checklist(inventory: Inventory, target: Target, copies: dict[str, str], registrations: list[Entry]) -> str:
-    def describes(entry: Entry) -> bool:
-        spec = inventory.rules.surfaces[entry.surface]
-        return (
-            spec.role == "definition"
-            or len(entry.item.cells) > 1
-            or bool(entry.item.fields.keys() - {"list", "title", "disabled"})
-        )
-
-    files = [new for old, new in copies.items() if inventory.snapshot.is_file(old)]
-    files += dict.fromkeys(entry.path for entry in registrations if describes(entry))
-    if not files and not registrations:
-        raise Refusal(f"{target.old} has nothing to copy.")
-    title = (
-        f"These still describe {target.old}'s behaviour. Make them {target.new}'s, "
-        "then run `ptorefactor check --since HEAD`:"
-    )
-    return listing(title, (f"[ ] {path}" for path in files), most=len(files))

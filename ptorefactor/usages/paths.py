@@ -1,0 +1,193 @@
+"""Finds where texts name a path that moves, and how each must be written afterwards."""
+
+import os
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+from urllib.parse import unquote_to_bytes
+
+from ptorefactor.base.edits import Edit
+from ptorefactor.base.errors import Unreadable
+from ptorefactor.base.findings import Undecided
+from ptorefactor.base.paths import join, lineage, relative
+from ptorefactor.inventory import documents
+from ptorefactor.inventory.core import Inventory
+from ptorefactor.syntax import markdown
+from ptorefactor.syntax.base import excerpt, line_and_column, line_span
+from ptorefactor.syntax.cmake.commands import commands
+from ptorefactor.usages import history
+from ptorefactor.usages.corpus import Text
+
+_PATH = re.compile(rb"(?<![\w./+@-])[\w./+@-]*[\w/]", re.ASCII)
+_INCLUDE = re.compile(rb'\s*#\s*include\s*["<]')
+_OWN_FOLDER = re.compile(rb"""(?:CURRENT_(?:SOURCE|LIST)_DIR\}|dirname [^()]*\))["']?\Z""")
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    written: str
+    kind: str  # link, include, listed (by CMake), tail (it follows a variable), or word
+
+
+class Moves:
+    def __init__(self, inventory: Inventory, given: dict[str, str]) -> None:
+        self._inventory, self._tree, self._given = inventory, inventory.snapshot, given
+        self._by_name = defaultdict(list)
+        for path in (*self._tree.paths, *self._tree.folders):
+            self._by_name[posixpath.basename(path)].append(path)
+        self._last_parts = {posixpath.basename(old) for old in given}
+
+    def of(self, path: str) -> str:
+        """Where a path will be, whether or not it exists."""
+        old = next((each for each in lineage(path) if each in self._given), None)
+        return self._given[old] + path[len(old) :] if old else path
+
+    def link_target(self, path: str, target: str) -> str:
+        """What a symlink must hold."""
+        folder = posixpath.dirname(path)
+        if target.startswith("/"):
+            return target
+        return self._rewritten(target, folder, posixpath.dirname(self.of(path)), join(folder, target))
+
+    def edits(self, text: Text) -> Iterator[Edit | Undecided]:
+        is_moving, is_log = self.of(text.path) != text.path, history.is_log(text.path)
+        for mention in _mentions(text, None if is_moving else self._last_parts):
+            names_it = not self._last_parts.isdisjoint(mention.written.split("/"))
+            if (is_log and mention.kind != "link") or not (names_it or is_moving):
+                continue
+            new = self._respelled(text, mention)
+            if new is None and names_it and self._may_be_ours(text, mention):
+                line, context = line_and_column(text.data, mention.start)[0], excerpt(text.data, mention.start, 80)
+                yield Undecided(mention.written, text.path, line, "it may name what moved", context)
+            elif new is not None and new != mention.written:
+                spelled = documents.as_target(new) if mention.kind == "link" else new
+                yield Edit(mention.start, mention.end, os.fsencode(spelled))
+
+    def _respelled(self, text: Text, mention: Mention) -> str | None:
+        """None if the mention cannot be tied to a path."""
+        written, folder = mention.written, posixpath.dirname(text.path)
+        if mention.kind == "word" and "/" not in written and text.language not in ("other", "data"):
+            return self._renamed_file(folder, written)
+        if "/" not in written and "." not in written and mention.kind == "word":
+            return None
+        for base in self._bases(text, mention):
+            target = join(base, written.lstrip("/"))
+            is_inside = self.of(target) != target and self.of(base) == base and "/" in written.strip("/")
+            if self._tree.resolve(target) or is_inside or (mention.kind == "link" and target.startswith("../")):
+                new_base = posixpath.dirname(self.of(text.path)) if base == folder else self.of(base)
+                if mention.kind == "include" and base != folder:
+                    new_base = self._include_folder(self.of(text.path), new_base, self.of(target))
+                elif not folder and mention.kind in ("word", "tail") and text.language != "cmake":
+                    new_base = ""  # it is run from the root, wherever it lies
+                return self._rewritten(written, base, new_base, target)
+        return None
+
+    def _bases(self, text: Text, mention: Mention) -> Iterator[str]:
+        """The folders from which a mention may be meant, the likeliest first."""
+        folder, written = posixpath.dirname(text.path), mention.written
+        if mention.kind == "link":
+            if written.startswith("/"):
+                yield ""
+            else:
+                yield from [folder, ""] if documents.is_on_site(self._inventory, text.path) else [folder]
+            return
+        is_own = mention.kind != "tail" or _OWN_FOLDER.search(text.data, max(mention.start - 100, 0), mention.start)
+        if mention.kind == "word" and written.startswith("/"):
+            return
+        if is_own:
+            yield folder
+        if (
+            (site := documents.site(self._inventory))
+            and site.folder.startswith(f"{folder}/")
+            and text.language == "data"
+        ):
+            yield site.folder
+        if "/" in written.strip("/") or mention.kind in ("include", "tail"):
+            yield from self._by_ending(text.path, posixpath.normpath(written.strip("/") or "."), mention.kind)
+            yield from ["", *lineage(folder)] if mention.kind != "include" else []
+
+    def _by_ending(self, path: str, ending: str, kind: str) -> list[str]:
+        """The folder under which a path ends so: the root, the only one, or the one that is nearest to `path`."""
+        found = [
+            each for each in self._by_name.get(posixpath.basename(ending), ()) if f"/{each}".endswith(f"/{ending}")
+        ]
+        bases = [each[: -len(ending)].rstrip("/") for each in found]
+        if "" in bases and kind != "include":
+            return [""]
+        nearness = {base: len(posixpath.commonpath([base, path])) for base in bases}
+        nearest = [base for base in bases if nearness[base] == max(nearness.values())]
+        return nearest if len(nearest) == 1 else []
+
+    def _include_folder(self, path: str, base: str, target: str) -> str:
+        """The same folder of the include path if the header stays under it, else another, else the includer's own."""
+        headers = self._inventory.rules.headers
+        folders = [base, *(headers.include_dirs if headers else [])]
+        return next((each for each in folders if not each or target.startswith(f"{each}/")), posixpath.dirname(path))
+
+    def _rewritten(self, written: str, base: str, new_base: str, target: str) -> str:
+        if join(new_base, written.lstrip("/")) == self.of(target):
+            return written
+        new = relative(self.of(target), new_base)
+        if target.startswith("../"):  # outside the repository
+            new = posixpath.normpath(f"{relative(base, new_base)}/{written}")
+        lead = "/" if written.startswith("/") else "./" if written.startswith("./") and not new.startswith(".") else ""
+        return lead + new + ("/" if written.endswith("/") else "")
+
+    def _renamed_file(self, folder: str, written: str) -> str | None:
+        """A file's bare name, in prose or in code, follows a change of that name alone."""
+        namesakes = self._by_name.get(written, [])
+        meant = [path for path in namesakes if path == join(folder, written)] or namesakes
+        return posixpath.basename(self.of(meant[0])) if len(meant) == 1 and "." in written else None
+
+    def _may_be_ours(self, text: Text, mention: Mention) -> bool:
+        """A bare word counts only where it is a whole string, as in a path that a program joins."""
+        if "/" in mention.written:
+            parts = f"/{mention.written.strip('./')}/"
+            return any(f"/{'/'.join(old.split('/')[-2:])}/" in parts for old in self._given)
+        around = text.data[mention.start - 1 : mention.start] + text.data[mention.end : mention.end + 1]
+        if around in (b'""', b"''") and text.language not in ("prose", "data", "svg"):
+            return True
+        return "." in mention.written and mention.written not in map(posixpath.basename, self._given.values())
+
+
+def _mentions(text: Text, parts: set[str] | None) -> Iterator[Mention]:
+    """With `parts`, it may leave out the paths that have none of those."""
+    exact = sorted({*_links(text), *_listed(text)})
+    yield from exact
+    taken = {offset for each in exact for offset in range(each.start, each.end)}
+    for match in _PATH.finditer(text.data):
+        start, word = match.start(), match[0].decode()
+        is_plain = "/" not in word and "." not in word and text.data[start - 1 : start] not in (b'"', b"'", b"<")
+        if is_plain or start in taken or match.end() - 1 in taken or (parts and parts.isdisjoint(word.split("/"))):
+            continue
+        before = text.data[max(start - 200, line_span(text.data, start)[0] if word[0] != "/" else start - 2, 0) : start]
+        if before.endswith(b"$") and "/" in word:  # the word starts with the name of a variable
+            yield Mention(start + word.index("/"), match.end(), word[word.index("/") :], "tail")
+        elif word.startswith("/") and before.rstrip(b"\"'").endswith((b"}", b")")):
+            yield Mention(start, match.end(), word, "tail")
+        else:
+            yield Mention(start, match.end(), word, "include" if _INCLUDE.fullmatch(before) else "word")
+
+
+def _links(text: Text) -> Iterator[Mention]:
+    with suppress(Unreadable):
+        for link in markdown.page(text.data).links if text.path.endswith(".md") else ():
+            written = re.split(r"[#?]", link.target, maxsplit=1)[0].encode()
+            defined = re.finditer(rb"(?m)^ {0,3}\[[^\]\n]+\]:\s*<?(?=%b)" % re.escape(written), text.data)
+            for start in [link.start] if link.inline else [match.end() for match in defined]:
+                if written and documents.destination(text.path, link.target):
+                    yield Mention(start, start + len(written), os.fsdecode(unquote_to_bytes(written)), "link")
+
+
+def _listed(text: Text) -> Iterator[Mention]:
+    """The plain arguments with which CMake names files and folders."""
+    with suppress(Unreadable):
+        for command in commands(text.data) if text.language == "cmake" else ():
+            names_folders = command.name in ("add_subdirectory", "set", "list") or command.name.endswith("directories")
+            for word, start in ((each.text, each.start) for each in command.arguments):
+                if re.fullmatch(r"[\w./+@-]+", word) and not word.startswith("/") and (names_folders or "." in word):
+                    yield Mention(start, start + len(word.encode()), word, "listed")
