@@ -1,4 +1,4 @@
-# Each target sets up .venv for itself. It needs only Python 3.11 or later, git and make.
+# Each target sets up .venv for itself. It needs only Python 3.10 or later, git and make.
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 
@@ -14,6 +14,7 @@ lint: .venv/dev
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
+	"$(BIN)/ptorefactor" check --strict
 
 docs: .venv/product
 	"$(BIN)/ptorefactor" explain --all > docs/rules.md

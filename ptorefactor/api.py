@@ -28,6 +28,7 @@ from ptorefactor.write import transaction
 from ptorefactor.write.plan import Plan
 
 if TYPE_CHECKING:
+    from ptorefactor.inventory.survey import Survey
     from ptorefactor.usages.refs import Refs
 
 __all__ = [
@@ -60,6 +61,7 @@ __all__ = [
     "report",
     "review",
     "show_progress",
+    "surfaces",
     "undo",
     "validate",
 ]
@@ -119,6 +121,14 @@ def refs(project: Project, name: str, options: Options | None = None, kept: bool
 
     inventory, options = _for_renaming(project, options)
     return refs(inventory, name, options, kept)
+
+
+@_reads
+def surfaces(project: Project, name: str | None = None) -> list["Survey"]:
+    """What each surface matches. With `name`, that one alone, with its entries."""
+    from ptorefactor.inventory.survey import surveys
+
+    return surveys(project.inventory(), name)
 
 
 @_reads
@@ -195,11 +205,11 @@ def plan_move(project: Project, old: str, new: str) -> Plan:
 
 
 @_reads
-def plan_init(project: Project, source: tuple[str, str] | None = None) -> Plan:
-    """`source` is the URL and revision from which pre-commit is to fetch ptorefactor."""
-    from ptorefactor.codemods import init
+def plan_init(project: Project, source: tuple[str, str] | None = None, like: Sequence[str] = ()) -> Plan:
+    """`source` is the URL and revision from which pre-commit is to fetch ptorefactor. `like` drafts the rules."""
+    from ptorefactor.codemods.init import command, origin
 
-    return init.init(project.work_tree, run.run(project.inventory()), source or init.installed_from())
+    return command.init(project, source or origin.installed_from(), like)
 
 
 @_reads
@@ -236,6 +246,10 @@ def apply(project: Project, plan: Plan) -> None:
     """Write a plan to the work tree and the index, or leave both as they were."""
     if plan.changes:
         transaction.apply(project.require_git("Changing files"), plan)
+    if plan.private_hook:
+        from ptorefactor.write import private_hook
+
+        private_hook.install(Path(plan.private_hook))
 
 
 def note_interruption(project: Project) -> None:

@@ -456,7 +456,6 @@ tests:
     build_st.py:
       platform: [-v, --soc-version]
       test: *test
-      filter: []
       suites: *npu
       only_builds: true
     run_cpu.py:

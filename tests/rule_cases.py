@@ -333,3 +333,11 @@ spares("link-broken", "an HTML heading", more(PAGE, "\n<h2 align=center>Far <b>a
 spares("nav-missing", "not_in_nav", swap(NAV, NAV_ADD), more(NAV, "not_in_nav: |\n  T?DD.md\n"))
 spares("nav-missing", "exclude_docs", swap(NAV, NAV_ADD), swap(NAV, "  drafts/**\n", "  /docs/isa/TADD.md\n"))
 spares("manifest-invalid", "a surrogate pair", swap(MANIFEST, '"instructions": [', '"note": "\\ud83d\\ude80", "instructions": ['))
+
+MATRIX = "docs/mkdocs/src/manual/appendix-d-instruction-family-matrix.md"
+CODES = new(RULES, "extends: pto\nsurfaces:\n  codes: {files: [codes.txt], pattern: '^(?P<name>\\w+) (?P<code>\\d+)', unique: [code]}\n")
+
+fires("count-mismatch", "a category", MATRIX, "has 2 entries under 'Memory'", more(MATRIX, "\n| Category | Count |\n|---|---|\n| Memory | 3 |\n"))
+spares("count-mismatch", "right", more(MATRIX, "\n| Category | Count |\n|---|---|\n| Memory | 2 |\n"))
+fires("value-duplicate", "one number twice", "codes.txt", "so has TADD", CODES, new("codes.txt", "TADD 1\nTMUL 1\n"))
+spares("value-duplicate", "two numbers", CODES, new("codes.txt", "TADD 1\nTMUL 2\n"))

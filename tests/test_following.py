@@ -64,12 +64,13 @@ def test_an_emptied_heading_goes(repo):
 
 def test_counts_follow_the_rows(repo):
     matrix = "docs/mkdocs/src/manual/appendix-d-instruction-family-matrix.md"
-    repo.append(matrix, "\n| Category | Count |\n|---|---|\n| Memory | 2 |\n| Total | 9 |\n")
+    rows = repo.read(matrix).count("docs/isa/")
+    repo.append(matrix, f"\n| Category | Count |\n|---|---|\n| Memory | 2 |\n| Total | {rows} |\n")
     repo.commit()
     recategorise(repo, "TADD", "Memory")
     repo.ok("check", "--fix")
     repo.ok("add", "TPEEK", "--like", "TLOAD")
-    assert repo.read(matrix).endswith("| Memory | 4 |\n| Total | 10 |\n")
+    assert repo.read(matrix).endswith(f"| Memory | 4 |\n| Total | {rows + 1} |\n")
 
 
 @pytest.mark.parametrize("committed", [False, True])

@@ -171,10 +171,10 @@ def test_the_other_hook_stops_all_that_the_baseline_lacks(hooked):
     assert "nav-missing" not in message
 
 
-def test_the_local_hook_runs_the_program_on_the_path(hooked, from_wheel, monkeypatch):
+def test_the_private_hook_runs_beside_pre_commit(hooked, from_wheel, monkeypatch):
     monkeypatch.setenv("PATH", str(from_wheel.parent), prepend=os.pathsep)
-    hooked.delete(CONFIG)
-    assert "as a local hook" in hooked.call("ptorefactor", "init").out
+    hooked.write(CONFIG, "repos: []\n")
+    assert "this clone only" in hooked.call("ptorefactor", "init").out
     assert commit(hooked, "--all") is None
     hooked.replace(EVENT, PIPE, "")
     assert "pipe-missing" in commit(hooked, "--all")

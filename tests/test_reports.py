@@ -43,7 +43,7 @@ def test_sarif_has_what_code_scanning_needs(drifted):
     rules = {each["id"]: each for each in run["tool"]["driver"]["rules"]}
     assert all(0 < len(each["fullDescription"]["text"]) <= 1024 and each["help"]["text"] for each in rules.values())
     assert {each["ruleId"] for each in run["results"]} <= rules.keys()
-    assert len({each["partialFingerprints"]["primaryLocationLineHash"] for each in run["results"]}) == 14
+    assert len({each["partialFingerprints"]["ptorefactor/v1"] for each in run["results"]}) == 14
     place = run["results"][0]["locations"][0]["physicalLocation"]
     assert place["artifactLocation"]["uri"] == "docs/a%2Cb%3A%20%E4%B8%AD%25.md"
 

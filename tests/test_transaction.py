@@ -1,7 +1,8 @@
 """Never lose a byte."""
 
-import fcntl
+import sqlite3
 import sys
+from contextlib import closing
 from itertools import count
 
 import pytest
@@ -115,8 +116,8 @@ def test_a_file_that_changed_after_the_plan_is_refused(repo):
 
 
 def test_a_second_writer_is_refused(repo):
-    with (repo / ".git/ptorefactor/lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with closing(sqlite3.connect(repo / ".git/ptorefactor/lock")) as lock:
+        lock.execute("BEGIN EXCLUSIVE")
         assert "another ptorefactor" in repo.refused("rename", "TADD", "TPLUS")
 
 

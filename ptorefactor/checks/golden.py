@@ -11,7 +11,7 @@ from ptorefactor.syntax.python import literals
 from ptorefactor.tree.facts import Reader
 
 
-@check("golden-case", needs="tests")
+@check("golden-case", needs="tests.generator")
 def golden_cases(inventory: Inventory) -> Iterator[Finding]:
     spec = suites.tests_of(inventory)
     folders = {folder for suite in suites.suites(inventory).values() for folder in suite.cases.values()}

@@ -21,7 +21,7 @@ from ptorefactor.inventory.sources import (
     read_sources,
     source_files,
 )
-from ptorefactor.syntax.cpp import conditions, flow
+from ptorefactor.syntax.cpp import conditions, flow, lexer
 from ptorefactor.syntax.cpp.flow import Directive
 from ptorefactor.syntax.cpp.source import Source
 
@@ -29,7 +29,7 @@ from ptorefactor.syntax.cpp.source import Source
 @check("include-broken", needs="headers", parts=lambda inventory: batches(source_files(inventory)))
 def broken_includes(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
     headers, includes = headers_of(inventory), inventory.includes
-    suffix = posixpath.splitext(headers.entry)[1]
+    suffix = posixpath.splitext(headers.entry)[1] or lexer.HEADERS
     for path, source in read_sources(inventory, paths).items():
         for directive in (each for each in source.directives if each.kind == "include"):
             written = written_target(directive.text)
@@ -115,7 +115,7 @@ def _reach(edges: dict[str, list[str]], roots: Iterable[str]) -> set[str]:
     return reached
 
 
-@check("header-unreachable", needs="headers")
+@check("header-unreachable", needs="headers.entry")
 def unreachable(inventory: Inventory) -> Iterator[Finding]:
     headers, sources = headers_of(inventory), library(inventory)
     everything, includes = sources | consumers(inventory), inventory.includes

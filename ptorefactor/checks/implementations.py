@@ -34,7 +34,7 @@ def _may_be_declared(inventory: Inventory, name: str) -> bool:
     )
 
 
-@check("dispatch-mismatch", needs="headers")
+@check("dispatch-mismatch", needs="headers.api")
 def dispatch(inventory: Inventory) -> Iterator[Finding]:
     known, suffix = inventory.known_names(), headers_of(inventory).suffix
     for overloads in backends.declarations(inventory).values():
@@ -56,7 +56,7 @@ def dispatch(inventory: Inventory) -> Iterator[Finding]:
                 )
 
 
-@check("impl-missing", needs="headers")
+@check("impl-missing", needs="headers.api")
 def missing(inventory: Inventory) -> Iterator[Finding]:
     suffix, builds = headers_of(inventory).suffix, backends.all_builds(inventory)
     if not all(build.complete and build.visits for build in builds):
@@ -76,7 +76,7 @@ def missing(inventory: Inventory) -> Iterator[Finding]:
                 yield Finding("impl-missing", place, inventory.qualified(key, function), message, name, roaming=True)
 
 
-@check("impl-orphan", needs="headers")
+@check("impl-orphan", needs="headers.api")
 def orphans(inventory: Inventory) -> Iterator[Finding]:
     headers, sources = headers_of(inventory), library(inventory)
     everything = sources | consumers(inventory)

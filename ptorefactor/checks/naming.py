@@ -79,7 +79,7 @@ def letter_case(inventory: Inventory) -> Iterator[Finding]:
         )
 
 
-@check("name-unknown", needs="headers", parts=page_batches)
+@check("name-unknown", needs="headers.api", parts=page_batches)
 def names_in_pages(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
     headers, pages = headers_of(inventory), documents.read_documents(inventory, paths)
     yield from _enumerators(inventory, {path: page.members for path, page in pages.items()})
@@ -100,7 +100,7 @@ def names_in_pages(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
                 )
 
 
-@check("name-unknown", needs="headers")
+@check("name-unknown", needs="headers.api")
 def names_in_code(inventory: Inventory) -> Iterator[Finding]:
     headers = headers_of(inventory)
     outside = consumers(inventory)

@@ -8,7 +8,7 @@ from ptorefactor.base import globs
 from ptorefactor.base.findings import Finding, Place
 from ptorefactor.base.paths import join
 from ptorefactor.checks.engine.registry import check
-from ptorefactor.inventory import placement, suites
+from ptorefactor.inventory import placement, suites, survey
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.tree.facts import Reader
 
@@ -68,8 +68,10 @@ def empty_surface(inventory: Inventory, surface: str) -> Iterator[Finding]:
     else:
         barren = [] if inventory.entries(surface) else readable[:1]
     for path in barren:
+        cause = "" if inventory.entries(surface) else f" ({survey.why_empty(inventory, surface)})"
         message = (
-            f"No entry of {title} can be found here, so it cannot be checked. Restore its form, or adapt the rules."
+            f"No entry of {title} can be found here{cause}, so it cannot be checked. "
+            "Restore its form, or adapt the rules."
         )
         yield Finding("surface-empty", Place(path), surface, message)
 
@@ -77,13 +79,13 @@ def empty_surface(inventory: Inventory, surface: str) -> Iterator[Finding]:
 @check("surface-empty")
 def starting_points(inventory: Inventory) -> Iterator[Finding]:
     headers, tests = inventory.rules.headers, inventory.rules.tests
-    for path in [*([headers.entry] if headers else []), *(tests.must_run if tests else [])]:
+    for path in [*([headers.entry] if headers and headers.entry else []), *(tests.must_run if tests else [])]:
         if not inventory.snapshot.is_file(path):
             message = f"{path} is missing, so what depends on it cannot be checked."
             yield Finding("surface-empty", Place(path), posixpath.basename(path), message)
 
 
-@check("surface-empty", needs="tests")
+@check("surface-empty", needs="tests.runs")
 def idle_scripts(inventory: Inventory) -> Iterator[Finding]:
     tests = suites.tests_of(inventory)
     for path in filter(inventory.snapshot.is_file, tests.must_run):

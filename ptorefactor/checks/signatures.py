@@ -41,7 +41,7 @@ def _finding(rule: str, path: str, item: Item, gaps: dict[str, str], real: Entry
     )
 
 
-@check("header-signature", needs="headers")
+@check("header-signature", needs="headers.api")
 def stand_ins(inventory: Inventory) -> Iterator[Finding]:
     headers = headers_of(inventory)
     real = inventory.by_key(headers.api)
@@ -90,7 +90,7 @@ def _end_of_parameters(data: bytes, item: Item) -> int:
     return item.start + lexer.closing(code, code.index(b"("))
 
 
-@check("doc-signature", needs="pages headers")
+@check("doc-signature", needs="pages headers.api")
 def quoted(inventory: Inventory) -> Iterator[Finding]:
     if not inventory.entries(headers_of(inventory).api):
         return
@@ -134,7 +134,7 @@ def _quote(inventory: Inventory, page: Entry, item: Item, quoted: list[Item], kn
     return Finding("doc-signature", place, item.text, message, name, related, fix)
 
 
-@check("impl-signature", needs="headers")
+@check("impl-signature", needs="headers.api")
 def implementations(inventory: Inventory) -> Iterator[Finding]:
     refused: dict[tuple[str, int], dict[str, tuple[Call, list[Body]]]] = {}
     overloads = {}

@@ -109,7 +109,7 @@ def _target(
                     yield Finding("test-target", Place(path, own.arguments[0].start), f"{name} {file}", message)
 
 
-@check("test-unimplemented", needs="tests headers")
+@check("test-unimplemented", needs="tests headers.api")
 def unimplemented(inventory: Inventory) -> Iterator[Finding]:
     sources, declared = consumers(inventory), backends.declarations(inventory)
     available = {

@@ -15,7 +15,7 @@ from ptorefactor.syntax.cpp import gtest
 from ptorefactor.syntax.shell import options
 
 
-@check("test-not-run", needs="tests")
+@check("test-not-run", needs="tests.runs")
 def not_run(inventory: Inventory) -> Iterator[Finding]:
     spec = suites.tests_of(inventory)
     for script, folders in spec.must_run.items():
@@ -47,12 +47,12 @@ def not_run(inventory: Inventory) -> Iterator[Finding]:
                     )
 
 
-@check("test-run-stale test-filter", needs="tests")
+@check("test-run-stale test-filter", needs="tests.runs")
 def scripts(inventory: Inventory) -> Iterator[Finding]:
     yield from _runs(inventory, suites.scripted_runs(inventory))
 
 
-@check("test-run-stale test-filter", needs="tests")
+@check("test-run-stale test-filter", needs="tests.runs")
 def documentation(inventory: Inventory) -> Iterator[Finding]:
     found = suites.suites(inventory).values()
     # A name that is a test nowhere is a placeholder, such as `my_test`.

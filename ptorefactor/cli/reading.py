@@ -132,4 +132,14 @@ def explain(rule: str | None, everything: bool, output: str) -> None:
     base.say(api.formats.rules(api.explain(base.project(), rule), bool(rule) or everything, output))
 
 
-COMMANDS = [check, refs, report, explain]
+@click.command()
+@click.argument("name", required=False)
+@base.text_or_json
+def surfaces(name: str | None, output: str) -> None:
+    """List what the rules match, or the entries of the surface NAME."""
+    from ptorefactor import api
+
+    base.say(api.formats.surfaces(api.surfaces(base.project(), name), output))
+
+
+COMMANDS = [check, refs, surfaces, report, explain]

@@ -178,17 +178,18 @@ def move(old: str, new: str, dry_run: bool, output: str) -> None:
 @click.option(
     "--repo", metavar="URL", help="Where pre-commit is to fetch ptorefactor. Default: where it was installed from."
 )
+@click.option("--like", metavar="NAME", multiple=True, help="Draft the rules from two or three typical names.")
 @click.option("--rev", metavar="REV", help="The tag or commit to pin there.")
 @base.dry_run
 @base.text_or_json
-def init(repo: str | None, rev: str | None, dry_run: bool, output: str) -> None:
+def init(like: tuple[str, ...], repo: str | None, rev: str | None, dry_run: bool, output: str) -> None:
     """Add the pre-commit hook, and accept today's drift."""
     from ptorefactor import api
 
     if bool(repo) != bool(rev):
         raise api.Refusal("give --repo and --rev together.")
     project = base.project(writes=not dry_run)
-    base.finish(project, api.plan_init(project, (repo, rev) if repo and rev else None), dry_run, output)
+    base.finish(project, api.plan_init(project, (repo, rev) if repo and rev else None, like), dry_run, output)
 
 
 COMMANDS = [rename, revert, undo, migrate, add, remove, move, init]

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from ptorefactor.base import names
 from ptorefactor.base.edits import Edit
 from ptorefactor.codemods import entries
 from ptorefactor.inventory import backends, placement
@@ -107,6 +108,9 @@ def _label(inventory: Inventory, surface: str, path: str, group: str) -> str:
 def _cells(inventory: Inventory, model: Entry, key: Key) -> Iterator[tuple[Span, str]]:
     """The parts of a neighbour's entry that differ in the new one."""
     spec, item, name = inventory.rules.surfaces[model.surface], model.item, inventory.name(key)
+    if spec.read not in ("nav", "markdown"):
+        yield from _spellings(inventory, model, name)
+        return
     page = placement.page_for(inventory, key, model.path)
     # Beside its namesake, an entry must say whose it is.
     has_namesake = (
@@ -152,6 +156,19 @@ def _cells(inventory: Inventory, model: Entry, key: Key) -> Iterator[tuple[Span,
                 cell,
                 quote + page + quote if page and cell.text.strip("`").endswith(posixpath.splitext(page)[1]) else "",
             )
+
+
+def _spellings(inventory: Inventory, model: Entry, name: str) -> Iterator[tuple[Span, str]]:
+    """Each place where an entry has its name, with or without the prefix, and the other name in that style."""
+    data, prefix = inventory.snapshot.read(model.path), inventory.rules.names.prefix
+    start, end = model.item.unit
+    for match in names.finder(names.stem(model.name, prefix)).finditer(data[start:end].lower()):
+        first, last = start + match.start(), start + match.end()
+        is_prefixed = bool(prefix) and data[:first].lower().endswith(prefix.lower().encode())
+        if names.ends_word(data, last) and (is_prefixed or names.starts_word(data, first)):
+            written, new = data[first:last].decode(), names.stem(name, prefix)
+            new = new.lower() if written.islower() else new.upper() if written.isupper() else new
+            yield Span(written, first), new.replace("_", "-") if "-" in written else new
 
 
 def support_word(inventory: Inventory, support: Support, key: Key, column: str, path: str) -> str:

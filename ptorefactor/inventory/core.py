@@ -7,6 +7,7 @@ from functools import cached_property, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ptorefactor.base import globs, names
 from ptorefactor.base.findings import Place
@@ -149,7 +150,27 @@ class Inventory:
         else:
             found = self._named_items(surface, spec, readers.items(self.facts, spec, self.rules, paths))
         ignored = globs.pattern(spec.ignore).fullmatch
-        return [entry for entry in found if not ignored(entry.name)]
+        kept = [entry for entry in found if not ignored(entry.name)]
+        if spec.parallel_to:
+            return self._named_by_position(kept, self.entries(spec.parallel_to))
+        may_be_bare = (
+            self.rules.names.prefix.endswith(tuple(names.SEPARATORS)) and surface not in self.rules.names.source
+        )
+        return list(map(self._with_prefix, kept)) if may_be_bare and kept else kept
+
+    def _named_by_position(self, entries: list[Entry], leaders: list[Entry]) -> list[Entry]:
+        """If the two differ in length, no position says anything."""
+        if len(entries) != len(leaders):
+            return entries
+        return [
+            replace(entry, name=leader.name, key=leader.key) for entry, leader in zip(entries, leaders, strict=True)
+        ]
+
+    def _with_prefix(self, entry: Entry) -> Entry:
+        """An entry that is no name, but is one with the prefix, is that name."""
+        name = self.rules.names.prefix + entry.name
+        key, known = (entry.key[0], self.fold(name)), self.instructions()
+        return replace(entry, name=name, key=key) if key in known and entry.key not in known else entry
 
     @shared
     def entries_of(self, path: str) -> list[Entry]:

@@ -122,9 +122,9 @@ def page_for(inventory: Inventory, key: Key, path: str) -> str | None:
 def can_fill(inventory: Inventory, surface: str, path: str, key: Key) -> bool:
     """Whether everything that a new entry must say is written down somewhere."""
     spec, headers = inventory.rules.surfaces[surface], inventory.rules.headers
-    if headers and key not in inventory.by_key(headers.api):
+    if headers and headers.api and key not in inventory.by_key(headers.api):
         return False  # a reader must not be offered what cannot be called
-    if not spec.fill or spec.read == "nav":
+    if not spec.fill or spec.read != "markdown":
         return spec.fill
     # A table can name an instruction that has no page; a list item is an entry only as a link.
     is_table = any(entry.item.fields for entry in entries_of_file(inventory, surface, path)[:1])

@@ -86,7 +86,8 @@ def _is_main(path: str) -> bool:
 
 @shared
 def scripted_runs(inventory: Inventory) -> list[Run]:
-    return list(_runs(inventory, inventory.items(tests_of(inventory).runs)))
+    surface = tests_of(inventory).runs
+    return list(_runs(inventory, inventory.items(surface))) if surface else []
 
 
 @shared

@@ -12,6 +12,7 @@ from ptorefactor.rules.schema import RuleText
 from ptorefactor.write.plan import Plan
 
 if TYPE_CHECKING:
+    from ptorefactor.inventory.survey import Survey
     from ptorefactor.usages.refs import Refs
 
 
@@ -48,6 +49,10 @@ def refs(found: "Refs", output: str) -> str:
     if output == "json":
         return json.dumps({"name": found.name, "refs": msgspec.to_builtins(found.refs), "absent": found.absent})
     return "\n".join(text.refs(found))
+
+
+def surfaces(found: list["Survey"], output: str) -> str:
+    return json.dumps({"surfaces": msgspec.to_builtins(found)}) if output == "json" else "\n".join(text.surfaces(found))
 
 
 def rules(described: dict[str, RuleText], in_full: bool, output: str) -> str:

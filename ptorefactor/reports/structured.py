@@ -106,5 +106,5 @@ def _result(each: Finding) -> Json:
         "relatedLocations": [
             {"id": index, **_location(place)} for index, place in enumerate(each.related[:_MOST_RELATED])
         ],
-        "partialFingerprints": {"primaryLocationLineHash": each.fingerprint},
+        "partialFingerprints": {"ptorefactor/v1": each.fingerprint},
     }

@@ -11,6 +11,7 @@ from ptorefactor.base.wording import count, listing, plain
 from ptorefactor.rules.schema import RuleText
 
 if TYPE_CHECKING:
+    from ptorefactor.inventory.survey import Survey
     from ptorefactor.usages.refs import Refs
     from ptorefactor.write.plan import Plan
 
@@ -110,6 +111,18 @@ def refs(found: "Refs") -> Iterator[str]:
     )
     if found.absent:
         yield style("Absent from: ", fg="yellow") + ", ".join(plain(found.titles[each]) for each in found.absent)
+
+
+def surfaces(found: list["Survey"]) -> Iterator[str]:
+    width = max((len(each.surface) for each in found), default=0)
+    yield style(f"{'surface':<{width}}  entries  coverage  files", bold=True)
+    for each in found:
+        coverage = f"{each.covered}/{each.names}"
+        yield plain(f"{each.surface:<{width}}  {each.count:7}  {coverage:>8}  {', '.join(each.files)}")
+        if each.problem:
+            yield style(f"    It is empty: {plain(each.problem)}.", fg="yellow")
+        for entry in each.entries:
+            yield plain(f"  {entry.path}:{entry.line}: {entry.name}{'' if entry.known else ' (no such name)'}")
 
 
 def rule(name: str, text: RuleText) -> Iterator[str]:

@@ -336,6 +336,19 @@ exemption-unused:
   bad: '- {rule: page-missing, name: TPOW, reason: being written}  # the page exists now'
   good: The exemption is deleted.
 
+count-mismatch:
+  severity: error
+  what: A stated number of entries is wrong, or a table that follows another by position has another length.
+  why: An array that is too short or too long gives the wrong entry, or none.
+  bad: static_assert(OP_COUNT == 90);  // the enum has 91
+  good: static_assert(OP_COUNT == 91);
+  fix: Writes the real number. Unsafe, unless the change added or removed entries.
+value-duplicate:
+  severity: error
+  what: Two entries have the same value, where the rules say that it is unique.
+  why: Whatever looks an entry up by that value finds the wrong one.
+  bad: OPTION(URL, 2), OPTION(PORT, 2)
+  good: OPTION(URL, 2), OPTION(PORT, 3)
 baseline-stale:
   severity: warning
   what: An entry of the baseline accepts drift that has been mended, wholly or in part.

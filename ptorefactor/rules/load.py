@@ -80,8 +80,10 @@ def _load(name: str, document: bytes) -> Loaded:
     if not isinstance(own, dict):
         raise Refusal(f"{name}:1: expected keys and values, such as `extends: pto`.")
     rules = _validated(name, document, own, list(catalog))
-    for relation in rules.relations:
-        catalog.setdefault(relation.rule, RuleText(severity="error", what=relation.say or f"A relation in {name}."))
+    for relation in reversed(rules.relations):
+        # Only a file that extends the shipped rules means their rule when it uses one of their ids.
+        if not rules.extends or relation.rule not in catalog:
+            catalog[relation.rule] = RuleText(severity="error", what=relation.say or f"A relation in {name}.")
     offsets = [validate.offset_of(document, ("exemptions", index)) for index in range(len(own.get("exemptions", [])))]
     lines = [line_and_column(document, offset)[0] for offset in offsets]
     return Loaded(rules, catalog, name, lines, f"{zlib.crc32(msgspec.json.encode(rules)):08x}")

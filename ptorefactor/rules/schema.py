@@ -53,6 +53,8 @@ class Surface(Section):
     markers: list[Regex] = []
     variables: list[str] = []
     follow_includes: bool = False
+    parallel_to: SurfaceName = ""
+    unique: list[str] = []
 
 
 class Relation(Section):
@@ -77,13 +79,13 @@ class Backend(Section):
 
 
 class Headers(Section):
-    entry: str
-    api: SurfaceName
-    suffix: str
-    dispatch: Regex
-    library: list[str]
-    include_dirs: list[str]
-    backends: dict[str, Backend]
+    entry: str = ""
+    api: SurfaceName = ""
+    suffix: str = ""
+    dispatch: Regex = ""
+    library: list[str] = field(default_factory=lambda: ["**"])
+    include_dirs: list[str] = []
+    backends: dict[str, Backend] = {}
     internal: list[str] = []
     sources: list[str] = []
     own_includes: list[str] = []
@@ -136,16 +138,16 @@ class Site(Section):
 
 class Runner(Section):
     test: list[str]
-    filter: list[str]
     suites: dict[str, str]
+    filter: list[str] = []
     platform: list[str] = []
     only_builds: bool = False
 
 
 class Tests(Section):
     lists: SurfaceName
-    runs: SurfaceName
-    runners: dict[str, Runner]
+    runs: SurfaceName = ""
+    runners: dict[str, Runner] = {}
     mentions: list[str] = []
     everything: str = ""
     opt_in: list[str] = []

@@ -24,7 +24,8 @@ def mistakes(value: Any, shape: Any, known: Known) -> Iterator[Mistake]:
 
 def _walk(value: Any, kind: inspect.Type, known: Known, key: Key) -> Iterator[Mistake]:
     if isinstance(kind, inspect.UnionType):
-        yield from _walk(value, kind.types[0], known, key) if value is not None else ()
+        is_map = isinstance(value, dict) and isinstance(kind.types[-1], inspect.DictType)
+        yield from _walk(value, kind.types[-1 if is_map else 0], known, key) if value is not None else ()
     elif isinstance(kind, inspect.Metadata):
         yield from _walk(value, kind.type, known, key)
         yield from _titled(value, (kind.extra_json_schema or {}).get("title", ""), known, key)
@@ -81,10 +82,18 @@ def contradictions(rules: Rules) -> Iterator[Mistake]:
         needed = _NEEDS.get(surface.read)
         if needed and not getattr(surface, needed):
             yield ("surfaces", name), f"`read: {surface.read}` needs `{needed}`"
-        if surface.pattern and "(?P<name>" not in surface.pattern:
+        if surface.pattern and "(?P<name>" not in surface.pattern and not surface.parallel_to:
             yield ("surfaces", name, "pattern"), "needs a group (?P<name>...)"
         if surface.match and not re.search(r"\(\?P<(name|stem)>", surface.match):
             yield ("surfaces", name, "match"), "needs a group (?P<name>...) or (?P<stem>...)"
+        for group in surface.unique if surface.read == "pattern" else ():
+            if f"(?P<{group}>" not in surface.pattern:
+                yield ("surfaces", name, "unique"), f"`pattern` has no group (?P<{group}>...)"
+        if surface.parallel_to and (rules.surfaces[surface.parallel_to].parallel_to or name in rules.names.source):
+            yield (
+                ("surfaces", name, "parallel_to"),
+                "needs a surface that has names of its own, and cannot be in `names.from`",
+            )
         if surface.read == "runs" and not rules.tests:
             yield ("surfaces", name, "read"), "`read: runs` needs the section `tests`"
     for index, relation in enumerate(rules.relations):
@@ -100,6 +109,22 @@ def contradictions(rules: Rules) -> Iterator[Mistake]:
         if stem.shape.count("{stem}") != 1:
             yield ("rename", "stems", index, "shape"), "needs {stem}, once"
     yield from _backend_names(rules)
+    yield from _companions(rules)
+
+
+def _companions(rules: Rules) -> Iterator[Mistake]:
+    """Keys that mean nothing without some others."""
+    headers, tests = rules.headers, rules.tests
+    if headers and headers.api:
+        for key in ("entry", "suffix", "dispatch", "library", "backends"):
+            if not getattr(headers, key):
+                yield ("headers", "api"), f"needs `{key}` too"
+    if headers and headers.backends and not headers.api:
+        yield ("headers", "backends"), "needs `api` too"
+    if rules.support and not (headers and headers.api):
+        yield ("support",), "needs `headers.api` too"
+    if tests and (tests.must_run or tests.mentions or tests.runners) and not tests.runs:
+        yield ("tests",), "needs `runs` to know of any runner"
 
 
 def _backend_names(rules: Rules) -> Iterator[Mistake]:

@@ -14,7 +14,7 @@ from ptorefactor.base.errors import Unreadable
 from ptorefactor.base.paths import portable
 from ptorefactor.syntax.base import DEEPEST, Item, Span, clean, refuse_conflict
 
-_JSON_TOKEN = re.compile(rb'"(?:[^"\\]|\\.)*+"|[][{}]|[\w.+-]+')
+_JSON_TOKEN = re.compile(rb'"[^"\\]*(?:\\.[^"\\]*)*"|[][{}]|[\w.+-]+')
 _BEFORE_TEXT = re.compile(rb"""(?:[&!]\S*\s+)*["']?""")  # an anchor, a tag, a quote
 _NULLS = ("null", "Null", "NULL", "~")
 _MOST_REPEATED = 1_000_000  # values and characters that aliases may add

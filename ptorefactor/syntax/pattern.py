@@ -1,6 +1,7 @@
 """Entries found by a regular expression, for languages that have no parser here."""
 
 import re
+from functools import lru_cache
 
 from ptorefactor.syntax import branches
 from ptorefactor.syntax.base import Item, clean, decode, spaces
@@ -21,17 +22,31 @@ def _block_end(text: bytes, start: int) -> int:
     return end + (text[end : end + 1] == b";")
 
 
+@lru_cache(1)  # several surfaces often read one file in turn
+def _searched(data: bytes, comments: str) -> bytes:
+    # A carriage return becomes a line feed, so that the same pattern fits both kinds of line end.
+    return _without_comments(clean(data), comments).replace(b"\r\n", b"\n\n")
+
+
+def _regions(text: bytes, within: str) -> list[tuple[int, int]]:
+    return [each.span() for each in re.finditer(within.encode(), text, re.M | re.S)] if within else [(0, len(text))]
+
+
+def regions(data: bytes, within: str, comments: str) -> list[tuple[int, int]]:
+    return _regions(_searched(data, comments), within)
+
+
 def matches(data: bytes, pattern: str, within: str, comments: str, block: bool) -> list[Item]:
     """Each match of `pattern`. Its group `name` is the entry's name; other named groups become fields."""
-    # A carriage return becomes a line feed, so that the same pattern fits both kinds of line end.
-    text = _without_comments(clean(data), comments).replace(b"\r\n", b"\n\n")
-    regions = [each.span() for each in re.finditer(within.encode(), text, re.M | re.S)] if within else [(0, len(text))]
-    compiled = re.compile(pattern.encode(), re.M)
+    text, compiled = _searched(data, comments), re.compile(pattern.encode(), re.M)
+    name = "name" if "name" in compiled.groupindex else 0
     found = []
-    for match in (each for region in regions for each in compiled.finditer(text, *region)):
-        if match["name"]:
+    for match in (each for region in _regions(text, within) for each in compiled.finditer(text, *region)):
+        if match[name]:
             fields = {key: decode(value) for key, value in match.groupdict().items() if value and key != "name"}
-            start, end = match.end() - len(match[0].lstrip()), match.start() + len(match[0].rstrip())
+            # A separator belongs to the list, whether or not the pattern takes it in.
+            entry = match[0].rstrip().removesuffix(b"\\").rstrip().removesuffix(b",")
+            start, end = match.end() - len(match[0].lstrip()), match.start() + len(entry)
             unit = start, _block_end(text, end - 1) if block else end
-            found.append(Item(decode(match["name"]), match.start("name"), unit, fields=fields))
+            found.append(Item(decode(match[name]), match.start(name), unit, fields=fields))
     return branches.mark(found, text, branches.PREPROCESSOR if comments == "c" else branches.ANY_LANGUAGE)

@@ -62,7 +62,7 @@ def _run_inherited(index: int) -> bytes:
 
 def _run_all(work: Callable[[bytes], bytes], contents: Sequence[bytes]) -> Iterator[bytes]:
     cores = min(os.cpu_count() or 1, 8)
-    if cores == 1 or len(contents) < 50 or sum(map(len, contents)) < _PARALLEL_BYTES:
+    if cores == 1 or not hasattr(os, "fork") or len(contents) < 50 or sum(map(len, contents)) < _PARALLEL_BYTES:
         yield from map(work, contents)
         return
     from concurrent.futures import ProcessPoolExecutor

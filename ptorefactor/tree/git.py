@@ -5,6 +5,7 @@ import os
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from threading import Thread
 from typing import IO
@@ -150,6 +151,25 @@ class Git:
                 kept = take(blob.read, int(size))
                 blob.skip_rest()
                 yield kept
+
+    @cached_property
+    def _promisor(self) -> str | None:
+        """In a partial clone, the remote that has the blobs."""
+        setting = self.ask("config", "--type=bool", "--get-regexp", r"^remote\..*\.promisor$", "true")
+        return setting and setting.split()[0].removeprefix("remote.").removesuffix(".promisor")
+
+    def fetch_missing(self, commit: str) -> None:
+        """Left to itself, git fetches a partial clone's blobs one by one. If this fails, it still does."""
+        if not self._promisor or os.environ.get("GIT_NO_LAZY_FETCH"):
+            return
+        listed = self.run("rev-list", "--objects", "--missing=print", "--no-walk", commit).splitlines()
+        if missing := [line[1:] for line in listed if line.startswith(b"?")]:
+            options = ["--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none", "--stdin"]
+            command = ["-c", "fetch.negotiationAlgorithm=noop", "fetch", *options, self._promisor]
+            _run(self.root, self._environment, command, b"\n".join(missing))
+
+    def hook_path(self, name: str) -> Path:
+        return self.root / (self.ask("rev-parse", "--git-path", f"hooks/{name}") or name)
 
     def branch(self) -> str:
         """The branch that is checked out, or "" on a detached HEAD."""

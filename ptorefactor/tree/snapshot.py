@@ -159,7 +159,9 @@ class Snapshot:
 
 def of_commit(git: Git, revision: str) -> Snapshot:
     modes, ids = {}, {}
-    for record in git.records("ls-tree", "-rz", "--full-tree", git.require_commit(revision)):
+    commit = git.require_commit(revision)
+    git.fetch_missing(commit)
+    for record in git.records("ls-tree", "-rz", "--full-tree", commit):
         head, _, path = record.partition("\t")
         modes[path], _, ids[path] = head.split()
     return Snapshot(modes, ids, git)

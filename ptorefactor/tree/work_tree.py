@@ -120,7 +120,7 @@ class WorkTree(Snapshot):
             with suppress(OSError):
                 return os.fsencode(os.readlink(file)), _stamp(os.lstat(file))
         try:
-            descriptor = os.open(file, os.O_RDONLY)
+            descriptor = os.open(file, os.O_RDONLY | getattr(os, "O_BINARY", 0))
             try:
                 data = abridged(partial(os.read, descriptor), os.fstat(descriptor).st_size)
                 return data, _stamp(os.fstat(descriptor))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from ptorefactor.base.errors import Refusal
 from ptorefactor.inventory import suites
 from ptorefactor.inventory.core import Entry, Inventory, Key
 from ptorefactor.usages.model import Use
@@ -31,8 +32,13 @@ class Footprint:
             for name, spec in surfaces.items()
             if spec.read != "path"
             for entry in inventory.entries_in(name, inventory.among(name, self.changing))
-            if self._belongs(inventory, keys, entry)
+            if not spec.parallel_to and self._belongs(inventory, keys, entry)
         ]
+        for name, spec in surfaces.items():
+            if spec.parallel_to and any(entry.surface == spec.parallel_to for entry in self.entries):
+                if len(inventory.entries(name)) != len(inventory.entries(spec.parallel_to)):
+                    raise Refusal(f"{name} is out of step with {spec.parallel_to}, which it follows by position.")
+                self.entries += [entry for entry in inventory.entries(name) if entry.key in keys]
 
     def keep(self, inventory: Inventory, wanted: list[Entry]) -> None:
         ids = set(map(id, wanted))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ptorefactor.base import names
-from ptorefactor.inventory.core import Inventory
+from ptorefactor.inventory.core import Entry, Inventory
 from ptorefactor.rules.schema import Stem
 from ptorefactor.syntax.base import decode
 from ptorefactor.syntax.cpp import lexer, macros
@@ -131,11 +131,21 @@ class Stems:
 
     def _entries(self) -> Iterator[Use]:
         """Entries that hold only the stem, on a surface that every name should be on."""
+        may_be_bare = self._prefix.endswith(tuple(names.SEPARATORS))
         for surface, spec in self._inventory.rules.surfaces.items():
-            if "(?P<stem>" in spec.match and not spec.optional and spec.read != "path":
-                for entry in self._inventory.entries(surface):
-                    if names.fold(entry.name) == self._name and self._corpus.has(entry.path):
-                        end = entry.start + len(entry.name) - len(self._prefix)
-                        use = use_at(self._corpus.content(entry.path), entry.start, end, Fit.STEM)
-                        use.stem = Stem(shape="{stem}")
-                        yield use
+            is_declared = "(?P<stem>" in spec.match and not spec.optional
+            for entry in (
+                self._inventory.entries(surface) if (is_declared or may_be_bare) and not spec.parallel_to else ()
+            ):
+                if names.fold(entry.name) == self._name and (use := self._bare(entry, spec.read == "path")):
+                    use.stem = Stem(shape="{stem}")
+                    yield use
+
+    def _bare(self, entry: Entry, is_path: bool) -> Use | None:
+        if is_path:
+            named = (text for text in self._corpus.holding(names.needle(self._stem)) if text.kind == "name")
+            text = next((text for text in named if text.path == entry.path), None)
+        else:
+            text = self._corpus.content(entry.path) if self._corpus.has(entry.path) else None
+        stem = text and names.finder(self._stem).match(text.lower, entry.start)
+        return use_at(text, *stem.span(), Fit.STEM) if text and stem else None

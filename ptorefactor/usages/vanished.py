@@ -22,7 +22,7 @@ from ptorefactor.syntax.cpp.source import Source
 
 def find(upstream: Inventory, local: Inventory, paths: list[str], retired: Collection[str]) -> Iterator[Undecided]:
     headers = upstream.rules.headers
-    if not headers or not upstream.entries(headers.api):
+    if not headers or not headers.api or not upstream.entries(headers.api):
         return
     sources = read_sources(local, [path for path in paths if path.endswith(lexer.SUFFIXES)])
     existing = declared_names([*library(upstream).values(), *sources.values()])

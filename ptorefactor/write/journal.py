@@ -1,10 +1,9 @@
 """The record of each write, made before it, from which it can be taken back."""
 
-import fcntl
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
@@ -55,18 +54,23 @@ class Journal:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
+        import sqlite3
+
         try:
             self.folder.mkdir(exist_ok=True)
             for file in (self.folder, *self.folder.iterdir()):
                 if file.is_symlink():
                     raise Refusal(f"{file} is a symlink, and ptorefactor's own files may not be. Delete it.")
-            lock = (self.folder / "lock").open("w")
+            (self.folder / "lock").touch()
         except OSError as error:
             raise Refusal(f"cannot keep a journal in {self.folder}: {error.strerror}.") from None
-        with lock:
+        # SQLite's lock works on every system, and ends with its process. Nothing is stored in the file.
+        with closing(sqlite3.connect(self.folder / "lock", timeout=0)) as lock:
             try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
+                lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+            except sqlite3.Error as error:
+                if "locked" not in str(error):
+                    raise Refusal(f"cannot lock {self.folder / 'lock'}: {error}.") from None
                 raise Refusal("another ptorefactor is changing this repository. Wait for it to finish.") from None
             yield
 

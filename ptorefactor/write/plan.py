@@ -15,6 +15,7 @@ class Plan(Struct):
     untracked: list[str] = []  # files that hold the name, and are left because git does not track them
     folders: dict[str, str] = {}  # each folder that moves, with all that is in it
     adopted: list[str] = []  # settings files that it edits and adds, even if git does not track them yet
+    private_hook: str = ""  # where to install a git hook for this clone alone
     settles_merge: bool = False  # it may be written while a merge is in progress
     stale: bool = False  # of a migration: something still uses an old name
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from ptorefactor.base.findings import Finding
 from ptorefactor.inventory.core import Inventory
+from ptorefactor.rules.schema import Rules
 
 F = TypeVar("F", bound=Callable[..., Iterable[Finding]])
 _BATCHES = 8
@@ -18,8 +19,12 @@ class Check(Struct):
 
     function: Callable[..., Iterable[Finding]]
     rules: list[str]  # empty for a check that always runs
-    needs: list[str]  # sections of the rules file
+    needs: list[str]  # sections of the rules file, or keys such as `headers.api`
     parts: Callable[[Inventory], Iterable[object]] | None
+
+    def applies(self, rules: Rules) -> bool:
+        needed = [need.partition(".") for need in self.needs]
+        return all((section := getattr(rules, name)) and (not key or getattr(section, key)) for name, _, key in needed)
 
     def jobs(self, inventory: Inventory) -> dict[str, Callable[[], Iterable[Finding]]]:
         name = f"{self.function.__module__}.{self.function.__name__}"

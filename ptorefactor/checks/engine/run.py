@@ -18,6 +18,7 @@ from ptorefactor.checks import (  # noqa: F401 - importing a module registers it
     signatures,
     test_lists,
     test_runs,
+    values,
 )
 from ptorefactor.checks.engine.cache import Memo
 from ptorefactor.checks.engine.registry import CHECKS, Check
@@ -82,8 +83,7 @@ def run(inventory: Inventory, selected: Collection[str] | None = None) -> list[F
     checks = [
         check
         for check in CHECKS
-        if (not check.rules or active.intersection(check.rules))
-        and all(getattr(loaded.rules, each) for each in check.needs)
+        if (not check.rules or active.intersection(check.rules)) and check.applies(loaded.rules)
     ]
     found = _without_exempted(inventory, _distinct(_findings(inventory, checks)), active)
     found = [each for each in found if each.rule in wanted]

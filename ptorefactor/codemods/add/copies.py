@@ -1,6 +1,7 @@
 """Copies some of one instruction's files and entries under another name."""
 
 import posixpath
+import re
 from collections import defaultdict
 
 from ptorefactor.base import globs
@@ -37,7 +38,7 @@ def copied(scan: Scan, footprint: Footprint, inventory: Inventory, key: Key, is_
     edits = defaultdict(list)
     for entry in registrations:
         text = corpus.content(entry.path)
-        copy = rewrite.part(text, entry.item.unit)
+        copy = _with_next_values(inventory, entry, rewrite.part(text, entry.item.unit))
         if inventory.rules.surfaces[entry.surface].read == "records":
             copy = data.without_anchors(copy)
         edits[entry.path].append(entries.insertion(text.data, _anchor(inventory, entry), copy))
@@ -56,7 +57,13 @@ def copied(scan: Scan, footprint: Footprint, inventory: Inventory, key: Key, is_
 def _describes(inventory: Inventory, entry: Entry) -> bool:
     """Whether an entry says more than that its instruction exists."""
     is_definition = inventory.rules.surfaces[entry.surface].role == "definition"
-    return is_definition or len(entry.item.cells) > 1 or bool(entry.item.fields.keys() - {"list", "title", "disabled"})
+    is_unnamed = bool(inventory.rules.surfaces[entry.surface].parallel_to)
+    return (
+        is_definition
+        or is_unnamed
+        or len(entry.item.cells) > 1
+        or bool(entry.item.fields.keys() - {"list", "title", "disabled"})
+    )
 
 
 def _copy(inventory: Inventory, rewrite: Rewrite, text: Text, name: str) -> bytes:
@@ -113,7 +120,25 @@ def _declared(inventory: Inventory, footprint: Footprint, key: Key) -> tuple[set
 
 
 def _anchor(inventory: Inventory, entry: Entry) -> entries.Unit:
-    if not inventory.rules.surfaces[entry.surface].append:
+    surfaces = inventory.rules.surfaces
+    if not surfaces[surfaces[entry.surface].parallel_to or entry.surface].append:
         return entry.item.unit
-    ignored = inventory.rules.surfaces[entry.surface].ignore
+    ignored = surfaces[entry.surface].ignore
     return [item for item in inventory.items(entry.surface)[entry.path] if item.text not in ignored][-1].unit
+
+
+def _with_next_values(inventory: Inventory, model: Entry, copy: bytes) -> bytes:
+    """Where a value must be unique, a number becomes one more than the highest. Any other is left to `check`."""
+    for field in inventory.rules.surfaces[model.surface].unique:
+        value = model.item.fields.get(field, "")
+        numbers = [
+            int(text)
+            for each in inventory.entries(model.surface)
+            if (text := each.item.fields.get(field, "")).isdecimal()
+        ]
+        places = list(re.finditer(rb"(?<![\w.])%b(?![\w.])" % re.escape(value.encode()), copy))
+        if value.isdecimal() and len(places) == 1:
+            copy = (
+                copy[: places[0].start()] + str(max(numbers) + 1).zfill(len(value)).encode() + copy[places[0].end() :]
+            )
+    return copy

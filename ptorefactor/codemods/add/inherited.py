@@ -24,6 +24,7 @@ def settled(before: Inventory, draft: Draft, key: Key, is_new: bool) -> tuple[Dr
     left = new_findings(after)
     # Where the instruction was there before, only the copied files can have inherited anything.
     accepted = [each for each in left if is_new or not before.snapshot.exists(each.path)]
+    accepted = [each for each in accepted if each.rule != "value-duplicate"]  # the copying itself made that
     entries = [*baseline.read(before.snapshot, before.facts.cache), *map(baseline.known, accepted)] if accepted else []
     result = Draft(after.snapshot, {baseline.PATH: baseline.dump(entries)} if accepted else {})
     return result, accepted, [each for each in left if each not in accepted]

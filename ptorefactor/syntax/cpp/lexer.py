@@ -11,15 +11,15 @@ HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inl", ".cuh")
 SUFFIXES = (*HEADERS, ".c", ".cc", ".cpp", ".cxx", ".cce", ".cu")
 
 _NOT_CODE = re.compile(
-    rb"""//(?:[^\n\\]++|\\\r?\n|\\)*+|/\*.*?(?:\*/|\Z)|"(?:(?<=R")([^\s()\\]{0,16})\(.*?(?:\)\1"|\Z)"""
-    rb"""|(?:[^"\\\n]++|\\\r?.)*+"?)|'(?<![0-9]')(?:[^'\\\n]|\\.){1,4}'""",
+    rb"""//(?:[^\n\\]+|\\\r?\n|\\)*|/\*.*?(?:\*/|\Z)|"(?:(?<=R")([^\s()\\]{0,16})\(.*?(?:\)\1"|\Z)"""
+    rb"""|(?:[^"\\\n]+|\\\r?.)*"?)|'(?<![0-9]')(?:[^'\\\n]|\\.){1,4}'""",
     re.DOTALL,
 )
-_DIRECTIVE = re.compile(rb"#[ \t]*(\w+)((?:[^\n\\]++|\\\r?\n|\\)*+)")
+_DIRECTIVE = re.compile(rb"#[ \t]*(\w+)((?:[^\n\\]+|\\\r?\n|\\)*)")
 _MAY_BE_CONSTANT = re.compile(rb"#[ \t]*(?:el)?if\b[^\n]*\b(?:[01]|false|true)\b")
 _CONTINUATION = re.compile(rb"\\\r?\n")
 _BRACKET = re.compile(rb"[][(){}]")
-_CAPITALS = re.compile(rb"[A-Z](?<!\w.)[A-Z0-9_]{2,}+(?=\s*[(<])")
+_CAPITALS = re.compile(rb"[A-Z](?<!\w.)[A-Z0-9_]{2,}(?=\s*[(<])")
 _ENDS_WITH_DIRECTIVE = re.compile(rb"#\s*(?!define)\w.*\Z")
 _BLANK = b" " * 10 + b"\n" + b" " * 245  # a table for `translate`
 _EXPRESSION_WORDS = (b"return", b"else", b"do", b"case")

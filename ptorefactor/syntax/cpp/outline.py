@@ -7,7 +7,7 @@ from msgspec import Struct
 from ptorefactor.syntax.base import decode
 from ptorefactor.syntax.cpp import lexer
 
-_BETWEEN = re.compile(rb"(?:[\s};]|(?:(?:inline\s+)?namespace\b[\w\s:]*|extern\s*)\{|using\s+namespace\b[^;]*)*+")
+_BETWEEN = re.compile(rb"(?:[\s};]|(?:(?:inline\s+)?namespace\b[\w\s:]*|extern\s*)\{|using\s+namespace\b[^;]*)*")
 _MACRO_LINE = re.compile(rb"[A-Z_][A-Z0-9_]*[ \t]*\([^\n;{}]*\)(?=[ \t\r]*\n(?!\s*\{))")
 _STOP = re.compile(rb"[;({\[]")
 _GOES_ON = re.compile(rb"\s*[;,{]")  # after a type's or an initialiser's braces

@@ -17,6 +17,8 @@ _DEPRECATION = re.compile(
     rb"\b__attribute__\s*\(\(\s*deprecated(?:\s*\([^()]*\))?\s*\)\)"
     rb'|\b\w*DEPRECATED\w*(?:\s*\((?:[^()"]|"[^"]*")*\))?'
 )
+ENUM_HEAD = re.compile(rb"\benum\b(?:\s+(?:class|struct)\b)?\s*(\w*)\s*(?::[^;{]*)?\{")
+ENUM_ALIAS = re.compile(rb"\s*(\w+)\s*[;,]")
 _CONTAINERS = {"translation_unit", "declaration_list", "template_declaration", "linkage_specification", "ERROR"}
 
 
@@ -96,9 +98,18 @@ def lost_function(data: bytes, markers: list[str], found: list[Item]) -> None:
         raise Unreadable(f"the declaration after {lost[0].decode()} does not parse", lost.start())
 
 
+def _enum_head(code: bytes, name: bytes) -> re.Match[bytes] | None:
+    """`enum Name {`, or the start of `typedef enum {...} Name;`."""
+    for head in ENUM_HEAD.finditer(code):
+        alias = ENUM_ALIAS.match(code, lexer.closing(code, head.end() - 1))
+        if name in (head[1], alias and alias[1]):
+            return head
+    return None
+
+
 def enumerators(data: bytes, enum: str) -> list[Item]:
     plain = lexer.without_directives(data) if enum.encode() in clean(data) else b""
-    head = re.search(rb"\benum\s+(?:class\s+|struct\s+)?%b\s*(?::[^;{]*)?\{" % re.escape(enum.encode()), plain)
+    head = _enum_head(plain, enum.encode())
     if not head:
         return []
     # Only the enum is parsed: the rest of a header may need macros that we cannot see.

@@ -9,7 +9,7 @@ from ptorefactor.syntax.base import Signature, Span, clean, decode, salvaged
 from ptorefactor.syntax.cpp import flow, lexer, signature
 from ptorefactor.syntax.cpp.flow import Directive
 
-_INVOCATION = re.compile(rb"[\n)][ \t]*([A-Z_][A-Z0-9_]*+\s*\([\w,\s]*(?=\)))")
+_INVOCATION = re.compile(rb"[\n)][ \t]*([A-Z_][A-Z0-9_]*\s*\([\w,\s]*(?=\)))")
 _BODY = re.compile(rb"\s*(?:(?:const|noexcept)\s*|->[^;{]{0,200})*([{;])")
 _ONLY_ASSERTS = re.compile(rb"\{(?:\s*(?:(?i:\w*static_assert)\s*\([^;]*|\(void\)\s*\w+|using [^;]*|return);)+\s*\}")
 _ALWAYS_FALSE = re.compile(
@@ -64,7 +64,7 @@ def salvage(data: bytes, suffix: str, enums: list[str]) -> Source:
 def _read(data: bytes, suffix: str, enums: list[str]) -> Source:
     data = lexer.without_dead(data)
     code = lexer.code_only(data)
-    declared = list(functions(code, suffix))
+    declared = list(functions(code, suffix)) if suffix else []
     return Source(
         list(lexer.directives(data, code)),
         [function for function, has_body in declared if has_body],

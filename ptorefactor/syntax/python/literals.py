@@ -10,7 +10,7 @@ from ptorefactor.base.errors import Unreadable
 from ptorefactor.syntax.base import Span, decode, spaces
 
 _COMMENT_OR_STRING = re.compile(
-    rb"""#[^\n]*|'''(?:[^\\]|\\.)*?(?:'''|\Z)|\"\"\"(?:[^\\]|\\.)*?(?:\"\"\"|\Z)|'(?:[^'\\\n]|\\.)*+'?|"(?:[^"\\\n]|\\.)*+"?""",
+    rb"""#[^\n]*|'''(?:[^\\]|\\.)*?(?:'''|\Z)|\"\"\"(?:[^\\]|\\.)*?(?:\"\"\"|\Z)|'(?:[^'\\\n]+|\\.)*'?|"(?:[^"\\\n]+|\\.)*"?""",
     re.DOTALL,
 )
 _CASE_NAME = re.compile(rb"""["'](\w*(?i:test)\w*\.\w+)["']""")

@@ -12,7 +12,7 @@ from ptorefactor.syntax.shell import words
 from ptorefactor.syntax.shell.trace import Command, Trace
 
 _ONLY_PRINT = ("echo", "printf", ":", "true", "false")
-_LINE_IN_PROSE = re.compile(rb"(?:[^\n\\`]|\\\r?\n|\\.)*+")
+_LINE_IN_PROSE = re.compile(rb"(?:[^\n\\`]+|\\\r?\n|\\.)*")
 _PLAIN_LEAD = re.compile(rb"""[\s#]*(?:\w+=\S*\s+)*(?:\S*python\S*\s+)?[\w./${}"'-]*""", re.IGNORECASE)
 _TAIL = re.compile(rb"[ \t]*((?:\|[^\n;{#\\]*)?)(?:#[^\n]*)?(?:\r?\n|\Z)")
 _SUBSTITUTED = re.compile(rb"\$\{\{[^\n]*?\}\}")  # what a workflow fills in before the shell starts

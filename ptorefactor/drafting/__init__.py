@@ -1,0 +1,1 @@
+"""Drafts a rules file from a few typical names."""
