@@ -17,7 +17,7 @@ from ptorefactor.base.errors import Refusal, SavedMeanwhile, Unfinished
 from ptorefactor.base.findings import Finding
 from ptorefactor.base.progress import enable as show_progress
 from ptorefactor.base.wording import plain, suggest
-from ptorefactor.checks.engine import drift, run
+from ptorefactor.checks.engine import drift
 from ptorefactor.checks.engine.drift import Outcome, Scope
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.inventory.project import Project
@@ -138,9 +138,17 @@ def report(project: Project, file: str | os.PathLike[str]) -> dict[str, int]:
     from ptorefactor.write.output import write_report
 
     inventory = project.inventory()
-    found = run.run(inventory)
-    write_report(project.root, Path(file), html.render(inventory, found, project.root.name).encode(), html.MARK)
-    return {"instructions": len(inventory.instructions()), "findings": len(found)}
+    new, accepted = drift.new_and_accepted(project, inventory)
+    commit = project.git and project.git.commit("HEAD")
+    state = (
+        f"{commit[:10]}{', with uncommitted changes' if project.git and project.git.uncommitted() else ''}"
+        if commit
+        else ""
+    )
+    write_report(
+        project.root, Path(file), html.render(inventory, new, accepted, project.root.name, state).encode(), html.MARK
+    )
+    return {"instructions": len(inventory.instructions()), "findings": len(new) + len(accepted)}
 
 
 @_reads

@@ -37,6 +37,8 @@ def test_json_has_the_contract_s_keys(sample):
         "fingerprint": "",
         "fixable": True,
         "fix": "safe",
+        "members": [],
+        "surface": "nav",
     }
 
 

@@ -54,6 +54,10 @@ class Finding(Struct, array_like=True, gc=False):
     roaming: bool = False  # its subject is unique in the repository, so it is the same finding in whichever file
     gap: Gap | None = None
     causes: list[str] = []  # the keys of other gaps from which it would follow
+    together: str = ""  # the message for several such findings in one file, with {count} and {members}
+    surface: str | None = None  # this and the next two are filled in when it is reported
+    namespace: str = ""
+    source: str = ""  # the line at its place
     severity: str = "error"
     fingerprint: str = ""
 

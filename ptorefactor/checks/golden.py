@@ -49,12 +49,16 @@ def _compare(
         path, test = defined[name]
         if test.start in reading.get(path, ()) and test.runs and not test.conditional:
             message = f"{name} reads golden files, but {script} generates no case of that name. Add it there."
-            yield Finding("golden-case", Place(path, test.start), name, message, None, [Place(script)])
+            together = "{count} tests read golden files that their script never generates: {members}. Add them there."
+            related = [Place(script, max(made.values()))]
+            yield Finding("golden-case", Place(path, test.start), name, message, None, related, together=together)
     for name in unused:
         if not any(
             name.partition(".")[2].encode() + b")" in inventory.facts.read(path) for path in files
         ) or name.lower() in map(str.lower, unfed):
             message = f"This generates data for {name}, but there is no such test. Add the test, or drop the case."
-            yield Finding(
-                "golden-case", Place(script, made[name]), name, message, None, [Place(path) for path in files]
+            together = (
+                "This generates data for {count} tests that do not exist: {members}. Add them, or drop the cases."
             )
+            related = [Place(path, each.tests[-1].start) for path, each in files.items()]
+            yield Finding("golden-case", Place(script, made[name]), name, message, None, related, together=together)

@@ -119,7 +119,7 @@ def names_in_code(inventory: Inventory) -> Iterator[Finding]:
         may_exist = name.endswith(headers.suffix) or inventory.may_hold(headers.api, name)
         if not may_exist and not includes_unseen(inventory, outside[path]):
             message = f"This calls {name}, which nothing declares.{suggest(name, inventory.known_names(), 1, 0.8)}"
-            related = [Place(inventory.main_file(headers.api))]
+            related = [inventory.entries(headers.api)[-1].place]
             yield Finding(
                 "name-unknown",
                 Place(path, outside[path].calls[name]),

@@ -54,7 +54,8 @@ def outline(inventory: Inventory) -> Iterator[Finding]:
         absent = [label for label, pattern in sections.items() if not re.search(pattern, headings)]
         if absent and _is_main(inventory, entry):
             message = f"The page of {name} has no section {' or '.join(absent)}. Add what is missing."
-            yield Finding("page-section", Place(entry.path), name, message, name, members=absent)
+            place = Place(entry.path, page.headings[-1].start if page.headings else 0)
+            yield Finding("page-section", place, name, message, name, members=absent)
 
 
 def _title_words(title: str) -> list[str]:

@@ -110,7 +110,8 @@ def _absence(inventory: Inventory, relation: Relation, entries: list[Entry], pat
         finding.detail = source.name
     if at_source:
         finding.count = sum(entry.surface not in inventory.rules.names.source for entry in entries) or 1
-        finding.related = evidence[1:] + ([] if is_path else [Place(path)])
+        beside = [] if is_path else placement.entries_of_file(inventory, target, path)[-1:]
+        finding.related = evidence[1:] + [entry.place for entry in beside]
         return finding
     after = placement.neighbour(inventory, target, path, source)
     finding.place, finding.related = after.place if after else Place(path), evidence

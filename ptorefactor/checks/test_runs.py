@@ -104,7 +104,7 @@ def _stale(run: Run, suite: Suite, times: int) -> Iterator[Finding]:
             f"{run.test} in {suite.folder}",
             message,
             None,
-            [Place(suite.list_file)],
+            [suite.place(suite.listed[-1])],
             count=times,
         )
 

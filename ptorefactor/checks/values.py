@@ -20,7 +20,7 @@ def stated_counts(inventory: Inventory) -> Iterator[Finding]:
                     f"entries{under}. Correct whichever is stale."
                 )
                 fix = Fix([replacing(count.written, str(count.actual))], is_unsafe=True)
-                related = [Place(inventory.main_file(surface))]
+                related = [inventory.entries(surface)[-1].place]
                 place = Place(count.path, count.written.start)
                 yield Finding("count-mismatch", place, f"count of {surface}{under}", message, None, related, fix)
 

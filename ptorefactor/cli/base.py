@@ -1,6 +1,7 @@
 """The command group, and what its commands share: opening the project, printing, and exit statuses."""
 
 import os
+import shutil
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -21,6 +22,7 @@ text_or_json = click.option(
     "--format", "output", type=click.Choice(["text", "json"]), default="text", help="Output format."
 )
 dry_run = click.option("--dry-run", is_flag=True, help="Validate the plan and print it as a patch; change nothing.")
+verbose = click.option("-v", "--verbose", is_flag=True, help="List every identifier, move and undecided use.")
 all_namespaces = click.option("--all-namespaces", is_flag=True, help="Take every instruction of that name.")
 
 
@@ -123,13 +125,18 @@ def carry_out(project: "Project", plan: "Plan", only_show: bool) -> None:
         note_written()
 
 
-def report(plan: "Plan", only_show: bool, output: str) -> None:
+def terminal_width() -> int:
+    """0 where the output goes to a program or a file."""
+    return min(shutil.get_terminal_size().columns, 120) if sys.stdout.isatty() else 0
+
+
+def report(plan: "Plan", only_show: bool, output: str, verbose: bool = False) -> None:
     from ptorefactor import api
 
     with_patch = only_show and output != "json"
     if with_patch:
         _say_patch(api.as_patch(plan))
-    say(api.formats.plan(plan, not only_show, output), err=with_patch)
+    say(api.formats.plan(plan, not only_show, output, verbose=verbose), err=with_patch)
 
 
 def _say_patch(patch: bytes) -> None:
@@ -142,9 +149,9 @@ def _say_patch(patch: bytes) -> None:
         say("\n".join(api.plain(line.decode(errors="replace")) for line in patch.splitlines()))
 
 
-def finish(project: "Project", plan: "Plan", only_show: bool, output: str) -> None:
+def finish(project: "Project", plan: "Plan", only_show: bool, output: str, verbose: bool = False) -> None:
     carry_out(project, plan, only_show)
-    report(plan, only_show, output)
+    report(plan, only_show, output, verbose)
 
 
 def complete_names(context: click.Context, _: click.Parameter, typed: str) -> list[str]:

@@ -15,6 +15,16 @@ _FORMATS = ["text", "json", "github", "sarif", "gitlab"]
 
 
 @click.command()
+@click.argument("paths", nargs=-1, type=click.Path(), metavar="[PATH]...")
+@click.option(
+    "--name",
+    "names",
+    metavar="NAME",
+    multiple=True,
+    shell_complete=base.complete_names,
+    help="Report only on this instruction.",
+)
+@click.option("--summary", is_flag=True, help="Give counts by rule and by instruction.")
 @click.option("--staged", is_flag=True, help="Check the index.")
 @click.option("--rev", metavar="REV", help="Check a commit.")
 @click.option("--since", metavar="REV", help="Report only what REV did not have.")
@@ -30,6 +40,9 @@ _FORMATS = ["text", "json", "github", "sarif", "gitlab"]
 @base.dry_run
 @click.option("--format", "output", type=click.Choice(_FORMATS), default="text", help="Output format.")
 def check(
+    paths: tuple[str, ...],
+    names: tuple[str, ...],
+    summary: bool,
     staged: bool,
     rev: str | None,
     since: str | None,
@@ -45,13 +58,17 @@ def check(
     dry_run: bool,
     output: str,
 ) -> None:
-    """Report drift."""
+    """Report drift, or only that in some files or folders."""
     from ptorefactor import api
 
     if (fix or update_baseline) and (staged or rev or hook or (fix and update_baseline)):
         raise api.Refusal("--fix and --update-baseline each work alone, on the work tree.")
     if dry_run and not (fix or update_baseline):
         raise api.Refusal("--dry-run goes with --fix or --update-baseline.")
+    if update_baseline and (paths or names):
+        raise api.Refusal("--update-baseline takes no PATH or --name. Narrow it with --select.")
+    if summary and (fix or update_baseline or output not in ("text", "json")):
+        raise api.Refusal("--summary goes with a plain check, as text or JSON.")
     if unsafe_fixes and not fix:
         raise api.Refusal("--unsafe-fixes goes with --fix.")
     project = base.project(writes=(fix or update_baseline) and not dry_run)
@@ -65,6 +82,8 @@ def check(
         ignore=ignore,
         use_baseline=not no_baseline,
         unsafe_fixes=unsafe_fixes,
+        paths=[base.in_repository(project, path) for path in paths],
+        names=names,
     )
     if update_baseline:
         base.finish(project, api.plan_baseline(project, scope), dry_run, output)
@@ -73,7 +92,11 @@ def check(
         outcome = _fix(project, scope, dry_run, output)
     else:
         outcome = api.review(project, scope)
-        base.say(api.formats.findings(outcome, output))
+        base.say(
+            api.formats.summary(outcome, output)
+            if summary
+            else api.formats.findings(outcome, output, base.terminal_width())
+        )
     raise click.exceptions.Exit(base.FOUND if outcome.fails(strict) else 0)
 
 
@@ -86,7 +109,7 @@ def _fix(project: "Project", scope: "Scope", dry_run: bool, output: str) -> "Out
         base.say(api.formats.plan(plan, not dry_run, output, outcome))
         return outcome
     if not dry_run:
-        base.say(api.formats.findings(outcome, output))
+        base.say(api.formats.findings(outcome, output, base.terminal_width()))
     if output == "text" or dry_run:
         base.report(plan, dry_run, "text")
     return outcome

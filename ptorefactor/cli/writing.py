@@ -52,6 +52,7 @@ def _planned(make: Callable[["Options"], "Plan"], options: "Options", interactiv
 @click.option("--allow-existing", is_flag=True, help="Let a symbol take a name that is already written somewhere.")
 @base.all_namespaces
 @_settling
+@base.verbose
 @base.dry_run
 @base.text_or_json
 def rename(
@@ -63,6 +64,7 @@ def rename(
     include: tuple[str, ...],
     exclude: tuple[str, ...],
     interactive: bool,
+    verbose: bool,
     dry_run: bool,
     output: str,
 ) -> None:
@@ -82,22 +84,33 @@ def rename(
         exclude=exclude,
     )
     project = base.project(writes=not dry_run)
-    base.finish(project, _planned(partial(api.plan_rename, project, pairs), options, interactive), dry_run, output)
+    base.finish(
+        project, _planned(partial(api.plan_rename, project, pairs), options, interactive), dry_run, output, verbose
+    )
 
 
 @click.command()
 @click.argument("name", required=False, shell_complete=base.complete_names)
 @_settling
+@base.verbose
 @base.dry_run
 @base.text_or_json
 def revert(
-    name: str | None, include: tuple[str, ...], exclude: tuple[str, ...], interactive: bool, dry_run: bool, output: str
+    name: str | None,
+    include: tuple[str, ...],
+    exclude: tuple[str, ...],
+    interactive: bool,
+    verbose: bool,
+    dry_run: bool,
+    output: str,
 ) -> None:
     """Take back a recorded rename, keeping later work."""
     from ptorefactor import api
 
     project, options = base.project(writes=not dry_run), api.Options(include=include, exclude=exclude)
-    base.finish(project, _planned(partial(api.plan_revert, project, name), options, interactive), dry_run, output)
+    base.finish(
+        project, _planned(partial(api.plan_revert, project, name), options, interactive), dry_run, output, verbose
+    )
 
 
 @click.command()
@@ -163,15 +176,16 @@ def remove(names: tuple[str, ...], force: bool, all_namespaces: bool, dry_run: b
 @click.command()
 @click.argument("old", type=click.Path())
 @click.argument("new", type=click.Path())
+@base.verbose
 @base.dry_run
 @base.text_or_json
-def move(old: str, new: str, dry_run: bool, output: str) -> None:
+def move(old: str, new: str, verbose: bool, dry_run: bool, output: str) -> None:
     """Move a file or folder, and mend the includes, links and paths that name it."""
     from ptorefactor import api
 
     project = base.project(writes=not dry_run)
     paths = base.in_repository(project, old), base.in_repository(project, new) + ("/" if new.endswith("/") else "")
-    base.finish(project, api.plan_move(project, *paths), dry_run, output)
+    base.finish(project, api.plan_move(project, *paths), dry_run, output, verbose)
 
 
 @click.command()

@@ -7,7 +7,8 @@ import msgspec
 
 from ptorefactor.base.wording import plain
 from ptorefactor.checks.engine.drift import Outcome
-from ptorefactor.reports import text
+from ptorefactor.reports import findings as for_people
+from ptorefactor.reports import plans, text
 from ptorefactor.rules.schema import RuleText
 from ptorefactor.write.plan import Plan
 
@@ -16,13 +17,22 @@ if TYPE_CHECKING:
     from ptorefactor.usages.refs import Refs
 
 
-def findings(outcome: Outcome, output: str) -> str:
+def summary(outcome: Outcome, output: str) -> str:
+    from ptorefactor.reports import structured
+
+    if output == "json":
+        return json.dumps(structured.summary(outcome.findings, outcome.known))
+    return "\n".join(for_people.summary(outcome))
+
+
+def findings(outcome: Outcome, output: str, width: int = 0) -> str:
+    """`width` is that of the terminal, if the text is for one."""
     if output == "text":
-        return "\n".join(text.findings(outcome.findings, outcome.known))
+        return "\n".join(for_people.by_file(outcome, width) if width else for_people.as_lines(outcome))
     from ptorefactor.reports import github, structured
 
     if output == "github":
-        return "\n".join(github.report(outcome.findings, outcome.known))
+        return "\n".join(github.report(outcome))
     if output == "sarif":
         return json.dumps(structured.sarif(outcome.findings, outcome.loaded))
     if output == "gitlab":
@@ -30,10 +40,10 @@ def findings(outcome: Outcome, output: str) -> str:
     return json.dumps(structured.findings(outcome.findings, outcome.known))
 
 
-def plan(made: Plan, applied: bool, output: str, left: Outcome | None = None) -> str:
+def plan(made: Plan, applied: bool, output: str, left: Outcome | None = None, verbose: bool = False) -> str:
     """In JSON, a plan that was not applied comes with its patch, and a fix with the findings that it leaves."""
     if output != "json":
-        return "\n".join(text.plan(made, applied))
+        return "\n".join(plans.plan(made, applied, verbose))
     from ptorefactor.reports import structured
     from ptorefactor.write import patch
 

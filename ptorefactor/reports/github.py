@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from click import unstyle
 
-from ptorefactor.base.findings import Finding
 from ptorefactor.base.wording import plain
-from ptorefactor.reports import text
+from ptorefactor.checks.engine.drift import Outcome
+from ptorefactor.reports import findings
 
 _MOST_PER_LEVEL = 10  # GitHub drops any more from one step
 _LONGEST_MESSAGE = 4096
@@ -21,13 +21,13 @@ def _property(value: str) -> str:
     return _data(value).replace(":", "%3A").replace(",", "%2C")
 
 
-def report(found: list[Finding], known: int) -> Iterator[str]:
+def report(outcome: Outcome) -> Iterator[str]:
     for level in ("error", "warning"):
-        for each in [each for each in found if each.severity == level][:_MOST_PER_LEVEL]:
+        for each in [each for each in outcome.findings if each.severity == level][:_MOST_PER_LEVEL]:
             where = f"file={_property(each.path)},line={each.place.line},col={each.place.column}"
             yield f"::{level} {where},title={_property(each.rule)}::{_data(each.message[:_LONGEST_MESSAGE])}"
     # The list quotes the repository, so the runner must not read commands in it.
     token = secrets.token_hex(16)
     yield f"::stop-commands::{token}"
-    yield from map(unstyle, text.findings(found, known))
+    yield from map(unstyle, findings.as_lines(outcome))
     yield f"::{token}::"

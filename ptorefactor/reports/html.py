@@ -1,6 +1,7 @@
-"""One self-contained page: the instruction x surface matrix."""
+"""One self-contained page: an overview, the instruction x surface matrix, and the findings."""
 
 import json
+import re
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -8,12 +9,12 @@ from typing import Any
 from ptorefactor.base.findings import Finding, Place
 from ptorefactor.inventory import backends
 from ptorefactor.inventory.core import Inventory, Key
-from ptorefactor.inventory.sources import (
-    consumers,
-)
+from ptorefactor.inventory.sources import consumers
 from ptorefactor.syntax.base import decode, line_and_column, line_at
 
-_MOST_USES = 40
+_MOST_SOURCES = 40
+_MOST_RELATED = 8
+_NO_ROW = "(no instruction)"
 _MOST_LINES = 30
 _USES, _OTHER = "uses", "other"
 
@@ -42,72 +43,75 @@ def _owner(inventory: Inventory, key: Key, name: str) -> Key | None:
     )
 
 
-def _sources(inventory: Inventory, columns: list[str]) -> dict[Key, dict[str, list[Json]]]:
-    cells: dict[Key, dict[str, list[Json]]] = {key: defaultdict(list) for key in inventory.instructions()}
+def _sources(inventory: Inventory, columns: list[str]) -> dict[Key, dict[str, list[tuple[Place, int]]]]:
+    """For each cell, where its entries start and end."""
+    cells: dict[Key, dict[str, list[tuple[Place, int]]]] = {key: defaultdict(list) for key in inventory.instructions()}
     for surface in columns:
         for entry in inventory.entries(surface):
             if not entry.disabled and (key := _owner(inventory, entry.key, entry.name)):
-                start, end = entry.item.unit
-                cells[key][surface].append(_source(inventory, Place(entry.path, start), end))
+                cells[key][surface].append((Place(entry.path, entry.item.unit[0]), entry.item.unit[1]))
     if inventory.rules.headers:
         for backend in inventory.rules.headers.backends:
             for key, body in backends.implemented(inventory, backend).items():
-                cells.get(key, defaultdict(list))[f"{backend} build"].append(_source(inventory, body.place))
+                cells.get(key, defaultdict(list))[f"{backend} build"].append((body.place, 0))
         for path, source in consumers(inventory).items():
+            spaces = inventory.namespace_of(path), inventory.rules.names.namespace
             for name, start in source.calls.items():
-                keys = [
-                    (namespace, inventory.fold(name))
-                    for namespace in (inventory.namespace_of(path), inventory.rules.names.namespace)
-                ]
-                if (key := next((each for each in keys if each in cells), None)) and len(
-                    cells[key][_USES]
-                ) < _MOST_USES:
-                    cells[key][_USES].append(_source(inventory, Place(path, start)))
+                if key := next((each for space in spaces if (each := (space, inventory.fold(name))) in cells), None):
+                    cells[key][_USES].append((Place(path, start), 0))
     return cells
 
 
-def _cell_of(inventory: Inventory, finding: Finding, columns: list[str]) -> tuple[Key | None, str]:
-    name, _, surface = finding.subject.partition(" in ")
-    namespace = (
-        name.partition("::")[0]
-        if "::" in name and name.partition("::")[0] in inventory.rules.names.namespaces
-        else inventory.namespace_of(finding.path)
-    )
-    stem = finding.path.rpartition("/")[2].partition(".")[0]
-    guesses = [finding.instruction or name, name, stem]
-    keys = [
-        _owner(inventory, (space, inventory.fold(each)), each)
-        for each in guesses
-        for space in (namespace, *inventory.rules.names.namespaces)
-    ]
-    if surface not in columns:
-        surface = next((each for each in columns if inventory.among(each, [finding.path])), _OTHER)
-    return next(filter(None, keys), None), surface
+def _finding(inventory: Inventory, finding: Finding, is_accepted: bool) -> Json:
+    key = finding.namespace, inventory.fold(finding.instruction or "")
+    owner = _owner(inventory, key, finding.instruction or "")
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "status": "accepted" if is_accepted else "new",
+        "fix": finding.fix and ("unsafe fix" if finding.fix.is_unsafe else "fixable"),
+        "row": inventory.qualified(owner) if owner else _NO_ROW,
+        "column": finding.surface or _OTHER,
+        "message": finding.message,
+        "places": [_source(inventory, place) for place in (finding.place, *finding.related[:_MOST_RELATED])],
+        "morePlaces": max(len(finding.related) - _MOST_RELATED, 0),
+    }
 
 
-def render(inventory: Inventory, found: list[Finding], title: str) -> str:
-    columns = [name for name, spec in inventory.rules.surfaces.items() if spec.column]
-    sources = _sources(inventory, columns)
-    notes: defaultdict[Key | None, defaultdict[str, list[Json]]] = defaultdict(lambda: defaultdict(list))
-    for finding in found:
-        key, surface = _cell_of(inventory, finding, columns)
-        place = _source(inventory, finding.place)
-        notes[key][surface].append(
-            {"rule": finding.rule, "severity": finding.severity, "message": finding.message, "source": place}
-        )
-    extra = [*(f"{each} build" for each in inventory.rules.headers.backends), _USES] if inventory.rules.headers else []
-    rows = [
-        {
-            "name": inventory.qualified(key),
-            "word": entry.name,
-            "home": entry.surface,
-            "sources": sources[key],
-            "findings": notes[key],
+def _rows(inventory: Inventory, columns: list[str]) -> list[Json]:
+    sources, rows = _sources(inventory, columns), []
+    for key, entry in sorted(inventory.instructions().items(), key=lambda pair: pair[0][::-1]):
+        cells = {
+            column: {"total": len(places), "sources": [_source(inventory, *each) for each in places[:_MOST_SOURCES]]}
+            for column, places in sources[key].items()
         }
-        for key, entry in sorted(inventory.instructions().items(), key=lambda pair: pair[0][::-1])
-    ]
-    rows.append({"name": "(no instruction)", "word": "", "home": "", "sources": {}, "findings": notes[None]})
-    data = {"title": title, "columns": [*columns, *extra, _OTHER], "rows": rows}
+        rows.append({"name": inventory.qualified(key), "word": entry.name, "home": entry.surface, "cells": cells})
+    return [*rows, {"name": _NO_ROW, "word": "", "home": "", "cells": {}}]
+
+
+def render(inventory: Inventory, new: list[Finding], accepted: list[Finding], title: str, commit: str) -> str:
+    loaded, headers = inventory.loaded, inventory.rules.headers
+    troubled = {finding.surface for finding in (*new, *accepted)}
+    surfaces = [name for name, spec in inventory.rules.surfaces.items() if spec.column or name in troubled]
+    titles = {name: loaded.title(name).removeprefix("the ") for name in surfaces}
+    extra = [*(f"{each} build" for each in headers.backends), _USES] if headers else []
+    rules = {each.rule: loaded.catalog[each.rule] for each in (*new, *accepted)}
+    data = {
+        "title": title,
+        "commit": commit,
+        "columns": [
+            {"id": name, "title": titles.get(name, name)} for name in dict.fromkeys([*surfaces, *extra, _OTHER])
+        ],
+        "rules": [{"id": name, "what": text.what, "harm": text.harm} for name, text in rules.items()],
+        "rows": _rows(inventory, surfaces),
+        "findings": [_finding(inventory, each, False) for each in new]
+        + [_finding(inventory, each, True) for each in accepted],
+    }
     # With no `<` in the data, nothing in it can end the script element; the page sets it only as text.
-    embedded = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
-    return Path(__file__).with_name("matrix.html").read_text("utf-8").replace("__DATA__", embedded)
+    parts = {"DATA": json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")}
+    parts |= {"STYLE": _asset("page.css"), "SCRIPT": _asset("page.js")}
+    return re.sub(r"__(DATA|STYLE|SCRIPT)__", lambda mark: parts[mark[1]], _asset("page.html"))
+
+
+def _asset(name: str) -> str:
+    return (Path(__file__).parent / "page" / name).read_text("utf-8")

@@ -1,5 +1,6 @@
 """For programs: JSON, SARIF and GitLab code quality."""
 
+from collections import Counter
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
@@ -27,7 +28,9 @@ def _finding(each: Finding) -> Json:
         "line": each.place.line,
         "column": each.place.column,
         "instruction": each.instruction,
+        "surface": each.surface,
         "message": each.message,
+        "members": each.members,
         "related": [{"path": place.path, "line": place.line} for place in each.related],
         "fingerprint": each.fingerprint,
         "fixable": each.fix is not None and not each.fix.is_unsafe,
@@ -47,6 +50,7 @@ def plan(made: "Plan", applied: bool) -> Json:
         ],
         "untracked": made.untracked,
         "spellings": made.spellings,
+        "identifiers": [{"from": old, "to": new, "count": count} for old, new, count in made.identifiers],
         "notes": made.notes,
         "applied": applied,
     }
@@ -107,4 +111,15 @@ def _result(each: Finding) -> Json:
             {"id": index, **_location(place)} for index, place in enumerate(each.related[:_MOST_RELATED])
         ],
         "partialFingerprints": {"ptorefactor/v1": each.fingerprint},
+    }
+
+
+def summary(found: list[Finding], known: int) -> Json:
+    return {
+        "rules": dict(Counter(each.rule for each in found).most_common()),
+        "instructions": dict(Counter(each.instruction for each in found if each.instruction).most_common()),
+        "errors": sum(each.severity == "error" for each in found),
+        "warnings": sum(each.severity == "warning" for each in found),
+        "fixable": sum(bool(each.fix and not each.fix.is_unsafe) for each in found),
+        "known": known,
     }

@@ -78,12 +78,14 @@ dispatch-mismatch:
   good: RecordEvent TSUB(...) { MAP_INSTR_IMPL(TSUB, dst, a, b); }
 impl-missing:
   severity: error
+  harm: breaks a build
   what: An intrinsic calls an implementation that no backend defines.
   why: Every use of it fails to compile.
   bad: MAP_INSTR_IMPL(TPOW, dst, a, b);  // no TPOW_IMPL anywhere
   good: PTO_INTERNAL void TPOW_IMPL(Dst& dst, Src& a, Src& b) { ... }
 impl-signature:
   severity: error
+  harm: breaks a build
   what: >-
     A public overload passes a number of arguments, or of explicit template arguments, that no implementation takes on a
     backend which implements the instruction.
@@ -111,12 +113,14 @@ header-unreachable:
   good: '#include "pto/npu/a5/TRem.hpp"  // in the A5 list'
 include-broken:
   severity: error
+  harm: breaks a build
   what: An include of one of the library's own headers names no file.
   why: The build stops, perhaps only on a backend that CI does not compile.
   bad: '#include "pto/npu/a5/TCopy.hpp"  // deleted'
   good: '#include "pto/npu/a5/TMov.hpp"'
 include-internal:
   severity: error
+  harm: breaks a build
   what: In a default build, a public header includes one that only an internal folder has.
   why: Users have the public include path alone, so the library does not compile for them.
   bad: '#include "pto/comm/async/rdma/rdma_types.hpp"  // it lies in pkg_inc/'
@@ -132,6 +136,7 @@ include-duplicate:
   fix: Deletes the second line.
 guard-collision:
   severity: error
+  harm: breaks a build
   what: Two differently named headers that can meet in one build share an include guard.
   why: The second is skipped without a word. One backend's version of the same header may mask another's.
   bad: '#ifndef TADD_HPP  // in TSub.hpp'
@@ -257,18 +262,21 @@ link-language:
   fix: Points the link at the right language.
 test-unlisted:
   severity: error
+  harm: skips a test
   what: A test folder is in no CMake list, not even commented out.
   why: It is never built, and nobody notices.
   bad: testcase/tpow/CMakeLists.txt exists; ALL_TESTCASES lacks tpow.
   good: set(ALL_TESTCASES tadd tpow)
 test-list-stale:
   severity: error
+  harm: breaks a build
   what: A CMake test list names a folder that is absent or has no CMakeLists.txt.
   why: Configuring the whole suite fails.
   bad: set(ALL_TESTCASES tadd tpack)  # no tpack folder
   good: set(ALL_TESTCASES tadd)
 test-list-duplicate:
   severity: error
+  harm: breaks a build
   what: A CMake test list names a folder twice.
   why: CMake refuses to add the folder a second time.
   bad: set(ALL_TESTCASES tadd tsub tadd)
@@ -276,24 +284,28 @@ test-list-duplicate:
   fix: Deletes the second entry.
 test-target:
   severity: error
+  harm: breaks a build
   what: A test folder builds a target of another name, or lacks a source file that its target compiles.
   why: The runner looks for a program named after the folder.
   bad: pto_vec_st(tadd)  # in tsub/CMakeLists.txt
   good: pto_vec_st(tsub)
 test-not-run:
   severity: error
+  harm: skips a test
   what: A listed test is never run by the script that should run its suite.
   why: It is built and silently skipped. Opt-in tests and commented-out runs are disabled on purpose.
   bad: tmax is in the A3 list; run_st.sh has no line for it.
   good: python3 tests/script/run_st.py -v a3 -t tmax
 test-run-stale:
   severity: error
+  harm: breaks a build
   what: A command runs a test that its suite lacks, or a script runs one that is disabled.
   why: The script, or the reader who copies the command, stops there.
   bad: run_st.py -v a5 -t tpack  # no such folder
   good: run_st.py -v a5 -t tadd
 test-filter:
   severity: error
+  harm: skips a test
   what: A gtest filter in a script, workflow or page matches no test of the suite that its command selects.
   why: GoogleTest runs nothing, and reports success.
   bad: run_cpu.py -t tadd -g TADDTest.case_float  # only a prefix
@@ -301,6 +313,7 @@ test-filter:
   fix: Completes a filter that can mean only one test.
 test-unimplemented:
   severity: error
+  harm: breaks a build
   what: A listed test calls an instruction that its suite's backend does not implement.
   why: The test cannot compile there.
   bad: tdequant is listed for kirinX90, whose build has no TDEQUANT_IMPL.

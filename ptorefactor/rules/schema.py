@@ -220,6 +220,7 @@ class RuleText(Section):
     bad: str = ""
     good: str = ""
     fix: str = ""
+    harm: Literal["breaks a build", "skips a test", ""] = ""
 
 
 class Loaded(Struct):

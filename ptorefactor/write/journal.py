@@ -61,7 +61,8 @@ class Journal:
             for file in (self.folder, *self.folder.iterdir()):
                 if file.is_symlink():
                     raise Refusal(f"{file} is a symlink, and ptorefactor's own files may not be. Delete it.")
-            (self.folder / "lock").touch()
+            if not (self.folder / "lock").exists():
+                (self.folder / "lock").write_bytes(b"")
         except OSError as error:
             raise Refusal(f"cannot keep a journal in {self.folder}: {error.strerror}.") from None
         # SQLite's lock works on every system, and ends with its process. Nothing is stored in the file.

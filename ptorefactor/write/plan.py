@@ -16,6 +16,7 @@ class Plan(Struct):
     folders: dict[str, str] = {}  # each folder that moves, with all that is in it
     adopted: list[str] = []  # settings files that it edits and adds, even if git does not track them yet
     private_hook: str = ""  # where to install a git hook for this clone alone
+    identifiers: list[tuple[str, str, int]] = []  # each old and new identifier, and how often it changes
     settles_merge: bool = False  # it may be written while a merge is in progress
     stale: bool = False  # of a migration: something still uses an old name
 

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 
+from msgspec.structs import replace
+
 from ptorefactor.base.findings import Finding, Fix, Gap, Place
 from ptorefactor.inventory.core import Inventory
 
@@ -27,6 +29,20 @@ def collapsed(inventory: Inventory, found: list[Finding], has_past: bool) -> lis
             held_ids = set(map(id, held))
             found = [_cause(gap, missing, held), *(finding for finding in found if id(finding) not in held_ids)]
     return found
+
+
+def grouped(found: list[Finding]) -> list[Finding]:
+    """Findings of one kind in one file become one, with each as a member."""
+    groups: dict[object, list[Finding]] = {}
+    for finding in found:
+        groups.setdefault((finding.path, finding.together) if finding.together else id(finding), []).append(finding)
+    return [_group(members) if len(members) > 1 else members[0] for members in groups.values()]
+
+
+def _group(findings: list[Finding]) -> Finding:
+    first, members = findings[0], [finding.subject for finding in findings]
+    message = first.together.format(count=len(members), members=", ".join(members))
+    return replace(first, subject=f"several in {first.path}", message=message, members=members, fingerprint="")
 
 
 def _is_of_files(inventory: Inventory, gap: Gap) -> bool:

@@ -10,7 +10,7 @@ from ptorefactor.base import findings
 from ptorefactor.base.errors import Refusal
 from ptorefactor.base.findings import Finding
 from ptorefactor.base.wording import suggest
-from ptorefactor.checks.engine import causes, moved, run, sides
+from ptorefactor.checks.engine import about, causes, moved, run, sides
 from ptorefactor.checks.engine.accepted import STALE, Accepted, entries_of
 from ptorefactor.checks.engine.seen import Seen
 from ptorefactor.inventory.core import Inventory
@@ -30,6 +30,8 @@ class Scope(Struct, kw_only=True):
     use_baseline: bool = True
     base: str | None = None  # as `since`, with the merge base of this revision
     hook: bool = False  # judge what is being committed
+    paths: Sequence[str] = ()  # report only what lies in these files or folders, or cites them
+    names: Sequence[str] = ()  # report only what is about these instructions
     unsafe_fixes: bool = False  # let a fix overwrite what a person wrote
 
 
@@ -97,13 +99,22 @@ def check(project: Project, scope: Scope) -> Outcome:
     return shortened(inventory, of_inventory(project, inventory, scope), scope)
 
 
+def new_and_accepted(project: Project, inventory: Inventory) -> tuple[list[Finding], list[Finding]]:
+    """What a plain check reports, and what it leaves out."""
+    plain, everything = (of_inventory(project, inventory, Scope(use_baseline=each)) for each in (True, False))
+    reported = {finding.fingerprint for finding in plain.findings}
+    everything.findings = [finding for finding in everything.findings if finding.fingerprint not in reported]
+    return shortened(inventory, plain, Scope()).findings, shortened(inventory, everything, Scope()).findings
+
+
 def shortened(inventory: Inventory, outcome: Outcome, scope: Scope) -> Outcome:
     """The outcome as it is reported, with one finding for each cause."""
-    if causes.RULE not in selected_rules(inventory.loaded, scope) or inventory.loaded.severity(causes.RULE) == "off":
-        return outcome
-    has_past = bool(scope.since or scope.staged or scope.hook) or inventory.snapshot.is_file(baseline.PATH)
-    found = causes.collapsed(inventory, outcome.findings, has_past)
+    found = causes.grouped(outcome.findings)
+    if causes.RULE in selected_rules(inventory.loaded, scope) and inventory.loaded.severity(causes.RULE) != "off":
+        has_past = bool(scope.since or scope.staged or scope.hook) or inventory.snapshot.is_file(baseline.PATH)
+        found = causes.collapsed(inventory, found, has_past)
     findings.stamp([finding for finding in found if not finding.fingerprint], inventory.original())
+    about.annotate(inventory, found)
     return replace(outcome, findings=found)
 
 
@@ -118,10 +129,14 @@ def of_inventory(project: Project, inventory: Inventory, scope: Scope) -> Outcom
     old = _old_since(project, inventory, everything, entries, scope) if scope.since else set(entries)
     wanted = [(index, finding) for index, finding in enumerate(everything) if finding.rule in rules]
     found = [finding for index, finding in wanted if index not in old]
+    known = len(wanted) - len(found)
+    if scope.paths or scope.names:
+        about.annotate(inventory, found)
+        found, shows_stale = about.narrowed(inventory, found, scope.paths, scope.names), False
     _judge_fixes(project, inventory, found, scope)
     stale = accepted.stale_findings() if accepted and shows_stale else []
     findings.stamp(stale, inventory.original())
-    return Outcome(stale + found, len(wanted) - len(found), inventory.loaded)
+    return Outcome(stale + found, known, inventory.loaded)
 
 
 def _judge_fixes(project: Project, inventory: Inventory, found: list[Finding], scope: Scope) -> None:

@@ -1,5 +1,6 @@
 """What rename and revert share: the tree with the names changed, verified, and the plan that leads to it."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
@@ -12,7 +13,9 @@ from ptorefactor.inventory.core import Inventory
 from ptorefactor.state import baseline, ledger
 from ptorefactor.state.baseline import Known
 from ptorefactor.state.ledger import Record
-from ptorefactor.tree.draft import Draft
+from ptorefactor.syntax.cpp import lexer
+from ptorefactor.tree.draft import Change, Draft
+from ptorefactor.tree.snapshot import Snapshot
 from ptorefactor.usages import engine, untracked
 from ptorefactor.usages.engine import Choices
 from ptorefactor.usages.history import is_log
@@ -20,6 +23,33 @@ from ptorefactor.usages.model import Fit, Mode, Target, Verdict
 from ptorefactor.usages.rewrite import Rewrite, changing
 from ptorefactor.usages.scan import Scan
 from ptorefactor.write.plan import Plan
+
+# Each formatter's configuration, and the files that it lays out.
+_FORMATTERS = {
+    ".clang-format": lexer.SUFFIXES,
+    "_clang-format": lexer.SUFFIXES,
+    "ruff.toml": (".py",),
+    ".ruff.toml": (".py",),
+    "pyproject.toml": (".py",),
+    ".cmake-format.yaml": ("CMakeLists.txt", ".cmake"),
+    "rustfmt.toml": (".rs",),
+    ".prettierrc": (".js", ".ts", ".md"),
+}
+
+
+def _formatter_note(tree: Snapshot, changes: list[Change]) -> list[str]:
+    """A name of another length can move a line past the limit, or out of its alignment."""
+    resized = [each.new for each in changes if each.old and each.new and len(each.before) != len(each.after)]
+    found = [
+        name
+        for name, kinds in _FORMATTERS.items()
+        if tree.is_file(name) and any(path.endswith(kinds) for path in resized)
+    ]
+    if "pyproject.toml" in found and not any(
+        tool in tree.read("pyproject.toml") for tool in (b"[tool.ruff", b"[tool.black")
+    ):
+        found.remove("pyproject.toml")
+    return [f"Changed lines may need formatting again: see {' and '.join(found)}."] if found else []
 
 
 class Renamed:
@@ -77,7 +107,11 @@ class Renamed:
         left = untracked.holding(self.before.snapshot, [scan.target.old for scan in self.scans])
         moved_along = [self.rewrite.path(path) for path in left]
         spellings = self.rewrite.spellings()
-        return Plan(command, changes, undecided, spellings, self._notes(), moved_along, self._folders)
+        notes = [*self._notes(), *_formatter_note(self.before.snapshot, changes)]
+        plan = Plan(command, changes, undecided, spellings, notes, moved_along, self._folders)
+        counted = Counter((use.token, new) for use, new in self.rewrite.tokens() if use.text.kind == "content")
+        plan.identifiers = [(old, new, number) for (old, new), number in counted.most_common()]
+        return plan
 
     def _notes(self) -> list[str]:
         logs = sorted(
