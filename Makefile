@@ -21,7 +21,7 @@ docs: .venv/product
 
 bench: .venv/bench
 	"$(BIN)/python" -m compileall -q ptorefactor
-	PATH="$(BIN):$$PATH" python benchmarks/run.py "$(UPSTREAM)"
+	PATH="$(BIN):$$PATH" python benchmarks/run.py "$(UPSTREAM)" --also $(ALSO)
 
 .venv/product: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -32,6 +32,11 @@ runs:
       run: |
         "$PYTHON" -m venv "$RUNNER_TEMP/ptorefactor"
         "$RUNNER_TEMP/ptorefactor/bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
+    - uses: actions/cache@v4
+      with:
+        path: ${{ inputs.working-directory }}/.git/ptorefactor/cache
+        key: ptorefactor-${{ runner.os }}-${{ github.sha }}
+        restore-keys: ptorefactor-${{ runner.os }}-
     - name: Check for new drift
       shell: bash
       working-directory: ${{ inputs.working-directory }}

@@ -1,6 +1,6 @@
 """Times ptorefactor and its peers on a copy of a pto-isa clone, and prints Markdown tables.
 
-Needs ptorefactor, repren and lychee on PATH. docs/performance.md describes the method.
+Needs ptorefactor, repren, pre-commit and lychee on PATH. docs/performance.md describes the method.
 """
 
 import argparse
@@ -24,8 +24,15 @@ RENAMES = {
     "TLOAD TFETCH": "TLOAD TFETCH tload tfetch TLoad TFetch",
     "TASSIGN TBIND": "TASSIGN TBIND tassign tbind TAssign TBind",
 }
-EDITED = ("docs/isa/TADD.md", "include/pto/npu/a5/TAdd.hpp", "tests/cpu/st/testcase/tadd/main.cpp")
-COMMIT = "git add -A && git -c user.name=bench -c user.email=bench@example.invalid commit -qm bench"
+EDITED = ("docs/isa/TADD.md", "include/pto/common/event.hpp", "include/pto/common/pto_instr.hpp")
+SYMBOLS = {"curl": "Curl_cmalloc Curl_calloc_fn", "slang": "IRBuilder IRMaker"}
+AUTHOR = "-c user.name=bench -c user.email=bench@example.invalid"
+COMMIT = f"git add -A && git {AUTHOR} commit --no-verify -qm bench"
+CONFIG = """repos:
+- repo: local
+  hooks:
+  - {id: drift, name: drift, entry: ptorefactor check --hook --strict, language: system, pass_filenames: false}
+"""
 _edits = count()
 
 
@@ -94,6 +101,12 @@ def edit(path: str) -> Callable[[], None]:
     return prepare
 
 
+def add_file() -> None:
+    warm()()
+    Path(f"docs/new{next(_edits)}.md").write_text("# New\n")
+    shell("git add docs")
+
+
 def enter(folder: Path) -> None:
     os.chdir(folder)
     time.sleep(2)  # ptorefactor reads files that are younger than this again on every run
@@ -128,15 +141,34 @@ def peers(runs: int, scratch: Path) -> None:
 
     def after_edits(command: str) -> None:
         for path in EDITED:
-            label = f"`{command}` after editing a `{Path(path).suffix}` file"
+            label = f"`{command}` after editing {Path(path).name}"
             against(runs, label, Job(f"ptorefactor {command}", edit(path)), "checkers", checkers)
+        against(runs, f"`{command}` after adding a file", Job(f"ptorefactor {command}", add_file), "checkers", checkers)
 
     after_edits("check")
     # The hook runs where it would in practice: beside a baseline and a ledger.
     reset()
-    shell(f"ptorefactor init && ptorefactor rename TMULADDDST TMULA && {COMMIT}")
+    Path(".pre-commit-config.yaml").write_text(CONFIG)
+    shell(f"ptorefactor check --update-baseline && ptorefactor rename TMULADDDST TMULA && {COMMIT}")
     after_edits("check --hook")
-    shell("git reset -q --hard HEAD~")
+    as_in_ci = Job("ptorefactor check --base HEAD~", cold)
+    against(runs, "`check --base`, empty cache, as in CI", as_in_ci, "checkers", checkers)
+    shell("pre-commit install")
+    commit = Job(f"git {AUTHOR} commit -qm bench && git reset -q --soft HEAD~", edit(EDITED[1]))
+    against(runs, "`git commit` of event.hpp, through pre-commit", commit, "checkers", checkers)
+    shell("pre-commit uninstall && git reset -q --hard HEAD~")
+
+
+def symbols(runs: int, scratch: Path, clones: list[Path]) -> None:
+    for clone in clones:
+        names = SYMBOLS[clone.name]
+        subprocess.run(
+            ["git", "-c", "advice.detachedHead=false", "clone", "-q", clone, scratch / clone.name], check=True
+        )
+        enter(scratch / clone.name)
+        (scratch / "patterns").write_text("\t".join(names.split()) + "\n")
+        repren = Job(f"repren --full -p '{scratch}/patterns' .", reset)
+        against(runs, f"`rename {names}` on {clone.name}", Job(f"ptorefactor rename {names}", cold), "repren", repren)
 
 
 def commands(runs: int, clone: Path, sample: Path) -> None:
@@ -145,16 +177,19 @@ def commands(runs: int, clone: Path, sample: Path) -> None:
         "--help": "true",
         "check": "true",
         "check --since HEAD": "true",
-        "check --fix": "true",
+        "check --fix --unsafe-fixes": "true",
         "rename TMUL TPRODUCT": "true",
         "revert": renamed,
         "undo": renamed,
         "migrate": renamed,
         "refs TMUL": "true",
         "add TNEW --like TMUL": "true",
-        "remove TNEW": "ptorefactor add TNEW --like TMUL",
+        "add TNEW --like TMUL --backend cpu": "true",
+        "remove TMUL --force": "true",
+        "move include/pto/cpu include/pto/host": "true",
+        "surfaces": "true",
         "report --html report.html": "true",
-        "init": "true",
+        "init --repo URL --rev REV": "true",
         "explain": "true",
     }
     heading("Command, warm cache", "Sample", "pto-isa")
@@ -190,11 +225,13 @@ def growth(runs: int, clone: Path, large: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clone", type=Path)
+    parser.add_argument("--also", type=Path, nargs="*", default=[], help="clones named curl and slang")
     parser.add_argument("--runs", type=int, default=7)
     parser.add_argument("--only", choices=["peers", "commands", "growth"])
     options = parser.parse_args()
-    if missing := [name for name in ("ptorefactor", "repren", "lychee") if not shutil.which(name)]:
+    if missing := [name for name in ("ptorefactor", "repren", "lychee", "pre-commit") if not shutil.which(name)]:
         parser.error(f"not on PATH: {', '.join(missing)}")
+    others = [each.resolve() for each in options.also]
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         clone, sample = scratch / "clone", shutil.copytree(SAMPLE, scratch / "sample", symlinks=True)
@@ -204,6 +241,7 @@ def main() -> None:
         enter(clone)
         if options.only in (None, "peers"):
             peers(options.runs, scratch)
+            symbols(options.runs, scratch, others)
         if options.only in (None, "commands"):
             commands(options.runs, clone, sample)
         if options.only in (None, "growth"):

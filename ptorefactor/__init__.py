@@ -1,3 +1,3 @@
 """Drift checker and codemods. The Python API is in `ptorefactor.api`."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

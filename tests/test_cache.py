@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shutil
 import sys
 import time
@@ -110,3 +111,53 @@ def test_a_table_keeps_its_newest_values(tmp_path):
         first.put("table", str(number), b"\x01")
     first.save()
     assert list(cache.Cache(tmp_path).table("table")) == [str(number + 5) for number in range(first.capacity)]
+
+
+def random_step(repo, rng, number):
+    paths = [path for path in repo.git("ls-files").split() if not (repo / path).is_symlink()]
+    path, action = rng.choice(paths), rng.choice(["drop a line", "drop a line", "add", "move", "delete", "switch"])
+    if action == "drop a line":
+        lines = repo.read(path).splitlines(keepends=True) or [""]
+        del lines[rng.randrange(len(lines))]
+        repo.write(path, "".join(lines))
+    elif action == "add":
+        repo.write(f"{path.rpartition('/')[0] or '.'}/N{number}.{path.rpartition('.')[2][-3:]}", repo.read(path))
+    elif action == "move":
+        repo.git("mv", path, f"{path.rpartition('/')[0] or '.'}/M{number}{os.path.splitext(path)[1]}")
+    elif action == "delete":
+        repo.git("rm", "-qf", path)
+    else:
+        repo.git("add", "-A")
+        repo.git("commit", "-qm", "work", "--allow-empty")
+        repo.git("checkout", "-qb", f"branch{number}", rng.choice(repo.git("rev-list", "--all").split()))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_cached_findings_equal_cold_ones(warm, seed, tmp_path):
+    rng = random.Random(seed)
+    for number in range(8):
+        random_step(warm, rng, number)
+        cached = warm.findings()
+        (warm / CACHE).rename(tmp_path / "kept")
+        assert warm.findings() == cached
+        shutil.rmtree(warm / CACHE)
+        (tmp_path / "kept").rename(warm / CACHE)
+
+
+def test_parsing_in_parallel_gives_the_same(sample, monkeypatch):
+    for number in range(60):
+        sample.write(f"docs/p{number}.md", f"[x](gone{number}.md)\n\n" + "some words of prose\n" * 1200)
+    in_parallel = sample.spawn("check", "--format", "json").out
+    shutil.rmtree(sample / CACHE)
+    monkeypatch.setattr(os, "cpu_count", lambda: 1)
+    assert sample.run("check", "--format", "json").out == in_parallel
+    assert in_parallel.count("link-broken") == 60
+
+
+def test_the_cache_survives_a_reinstall(sample, tmp_path):
+    stamps = []
+    for name in ("one", "other"):
+        shutil.copytree(ROOT / "ptorefactor", tmp_path / name / "ptorefactor")
+        sample.spawn("check", env={"PYTHONPATH": str(tmp_path / name)})
+        stamps.append({file.read_bytes()[:17] for file in (sample / CACHE).iterdir()})
+    assert stamps[0] == stamps[1]

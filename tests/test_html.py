@@ -4,6 +4,9 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from selenium import webdriver
+from selenium.webdriver import Keys
+from selenium.webdriver.support.wait import WebDriverWait
 
 from helpers import CPU, EVENT, MANIFEST, PIPE, require
 
@@ -119,3 +122,19 @@ def test_repository_text_stays_text(page):
 def test_a_phone_does_not_scroll_sideways(page):
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_in_firefox(sample, tmp_path):
+    if not shutil.which("geckodriver") or not (firefox := shutil.which("firefox-esr") or shutil.which("firefox")):
+        pytest.skip("needs Firefox and geckodriver")
+    sample.replace(EVENT, PIPE, "")
+    sample.ok("report", "--html", tmp_path / "matrix.html")
+    options = webdriver.FirefoxOptions()
+    options.add_argument("--headless")
+    options.binary_location = firefox
+    with webdriver.Firefox(options, webdriver.FirefoxService(shutil.which("geckodriver"))) as driver:
+        driver.get((tmp_path / "matrix.html").as_uri() + "#severity=error&row=TADD&column=ops")
+        assert driver.find_element("id", "totals").text.startswith("1 error, 0 warnings.")
+        driver.find_element("css selector", 'td a[tabindex="0"]').send_keys(Keys.ARROW_RIGHT)
+        driver.switch_to.active_element.send_keys(Keys.ENTER)
+        WebDriverWait(driver, 5).until(lambda _: "PIPE_ALL" in driver.find_element("id", "details").text)

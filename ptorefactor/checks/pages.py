@@ -9,9 +9,9 @@ from ptorefactor.base import globs
 from ptorefactor.base.edits import Edit
 from ptorefactor.base.findings import Finding, Fix, Place
 from ptorefactor.base.wording import suggest
-from ptorefactor.checks.engine.registry import check
+from ptorefactor.checks.engine.registry import batches, check
 from ptorefactor.inventory import documents
-from ptorefactor.inventory.core import Entry, Inventory
+from ptorefactor.inventory.core import Entry, Inventory, shared
 from ptorefactor.rules.schema import Pages
 from ptorefactor.syntax import svg
 from ptorefactor.syntax.base import Span
@@ -31,10 +31,14 @@ def _is_main(inventory: Inventory, entry: Entry) -> bool:
     return entry.path in paths and entry.key in inventory.by_key(spec.reference)
 
 
-@check("page-title page-section", needs="pages")
-def outline(inventory: Inventory) -> Iterator[Finding]:
+def page_batches(inventory: Inventory) -> list[list[str]]:
+    return batches(documents.page_files(inventory))
+
+
+@check("page-title page-section", needs="pages", parts=page_batches)
+def outline(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
     known, sections = inventory.instructions(), _spec(inventory).sections
-    for entry, page in documents.instruction_pages(inventory):
+    for entry, page in documents.instruction_pages(inventory, paths):
         if entry.key not in known:
             continue
         name = known[entry.key].name
@@ -77,21 +81,19 @@ def translations(inventory: Inventory) -> Iterator[Finding]:
             )
 
 
-@check("figure-mismatch figure-missing figure-orphan", needs="pages")
-def figures(inventory: Inventory) -> Iterator[Finding]:
-    if surface := _spec(inventory).figures:
-        drawn = {entry.path: entry for entry in inventory.entries(surface) if inventory.snapshot.is_file(entry.path)}
-        yield from _labels(inventory, drawn)
-        yield from _embeds(inventory, surface, drawn)
-        yield from _orphans(inventory, drawn)
+@shared
+def _drawn(inventory: Inventory) -> dict[str, Entry]:
+    entries = inventory.entries(_spec(inventory).figures)
+    return {entry.path: entry for entry in entries if inventory.snapshot.is_file(entry.path)}
 
 
-def _labels(inventory: Inventory, drawn: dict[str, Entry]) -> Iterator[Finding]:
-    known = inventory.instructions()
-    for path, labels in inventory.facts.many(Reader(svg.labels, list[Span]), drawn).items():
+@check("figure-mismatch", needs="pages.figures")
+def labels(inventory: Inventory) -> Iterator[Finding]:
+    known, drawn = inventory.instructions(), _drawn(inventory)
+    for path, texts in inventory.facts.many(Reader(svg.labels, list[Span]), drawn).items():
         entry, stem = drawn[path], posixpath.basename(path).rpartition(".")[0]
         right = (entry.key[1], inventory.fold(stem))
-        wrong = [label for label in labels if label.text.isupper() and inventory.fold(label.text) not in right]
+        wrong = [label for label in texts if label.text.isupper() and inventory.fold(label.text) not in right]
         if wrong and entry.key in known:
             name = known[entry.key].name
             fix = Fix([Edit(label.start, label.start + len(label.text), name.encode()) for label in wrong])
@@ -108,8 +110,10 @@ def _labels(inventory: Inventory, drawn: dict[str, Entry]) -> Iterator[Finding]:
             )
 
 
-def _embeds(inventory: Inventory, surface: str, drawn: dict[str, Entry]) -> Iterator[Finding]:
-    for entry, page in documents.instruction_pages(inventory):
+@check("figure-mismatch figure-missing", needs="pages.figures", parts=page_batches)
+def embeds(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
+    surface, drawn = _spec(inventory).figures, _drawn(inventory)
+    for entry, page in documents.instruction_pages(inventory, paths):
         own = inventory.by_key(surface).get(entry.key)
         if not own or entry.key not in inventory.instructions():
             continue
@@ -141,8 +145,9 @@ def _embeds(inventory: Inventory, surface: str, drawn: dict[str, Entry]) -> Iter
             yield Finding("figure-missing", Place(entry.path), f"figure of {name}", message, name, [own[0].place])
 
 
-def _orphans(inventory: Inventory, drawn: dict[str, Entry]) -> Iterator[Finding]:
-    known = inventory.instructions()
+@check("figure-orphan", needs="pages.figures")
+def orphans(inventory: Inventory) -> Iterator[Finding]:
+    known, drawn = inventory.instructions(), _drawn(inventory)
     strays = {posixpath.basename(path): entry for path, entry in drawn.items() if entry.key not in known}
     if not strays or not all(map(inventory.entries, inventory.rules.names.source)):
         return

@@ -6,6 +6,7 @@ from ptorefactor.base.edits import Edit
 from ptorefactor.base.findings import Finding, Fix, Place
 from ptorefactor.base.wording import count, suggest
 from ptorefactor.checks.engine.registry import check
+from ptorefactor.checks.pages import page_batches
 from ptorefactor.inventory import backends, dispatch, documents
 from ptorefactor.inventory.build import Body, Build
 from ptorefactor.inventory.core import Entry, Inventory
@@ -29,8 +30,8 @@ def _gaps(item: Item, overloads: list[Entry]) -> tuple[dict[str, str], Entry]:
         return {"": gap}, overloads[0]
     ours = {parameter.name for parameter in item.signature.parameters}
     alike.sort(key=lambda pair: len(ours ^ {parameter.name for parameter in pair[0].parameters}))
-    compared = [(comparison.differences(item.signature, theirs), entry) for theirs, entry in alike]
-    return min(compared, key=lambda pair: bool(pair[0]))
+    fitting = next((entry for theirs, entry in alike if not comparison.differences(item.signature, theirs)), None)
+    return ({}, fitting) if fitting else (comparison.differences(item.signature, alike[0][0]), alike[0][1])
 
 
 def _finding(rule: str, path: str, item: Item, gaps: dict[str, str], real: Entry, advice: str) -> Finding:
@@ -90,13 +91,13 @@ def _end_of_parameters(data: bytes, item: Item) -> int:
     return item.start + lexer.closing(code, code.index(b"("))
 
 
-@check("doc-signature", needs="pages headers.api")
-def quoted(inventory: Inventory) -> Iterator[Finding]:
+@check("doc-signature", needs="pages headers.api", parts=page_batches)
+def quoted(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
     if not inventory.entries(headers_of(inventory).api):
         return
     known = inventory.known_names() | set(inventory.ledger.retired())
     known |= {entry.name for entry in inventory.entries(headers_of(inventory).api)}
-    for entry, page in documents.instruction_pages(inventory):
+    for entry, page in documents.instruction_pages(inventory, paths):
         found: dict[tuple[str, ...], Finding] = {}
         for finding in filter(
             None, (_quote(inventory, entry, item, page.declarations, known) for item in page.declarations)

@@ -133,9 +133,14 @@ def is_on_unknown_site(inventory: Inventory, page: str) -> bool:
     return page.startswith(tuple(f"{posixpath.dirname(each)}/" for each in inventory.rules.surfaces[spec.nav].files))
 
 
-@shared
-def instruction_pages(inventory: Inventory) -> list[tuple[Entry, examples.Document]]:
+def page_files(inventory: Inventory) -> list[str]:
     surfaces = inventory.rules.pages.surfaces if inventory.rules.pages else []
-    entries = [entry for surface in surfaces for entry in inventory.entries(surface)]
+    return sorted({path for surface in surfaces for path in inventory.files(surface)})
+
+
+def instruction_pages(inventory: Inventory, paths: list[str]) -> list[tuple[Entry, examples.Document]]:
+    """Those of `paths` that are the page of a name."""
+    surfaces, wanted = inventory.rules.pages.surfaces if inventory.rules.pages else [], set(paths)
+    entries = [entry for surface in surfaces for entry in inventory.entries(surface) if entry.path in wanted]
     read = read_documents(inventory, [each.path for each in entries if inventory.snapshot.is_file(each.path)])
     return [(entry, read[entry.path]) for entry in entries if entry.path in read]

@@ -35,13 +35,20 @@ def digest(data: bytes) -> str:
 
 
 def _program_stamp() -> bytes:
-    """Changes whenever this program or one of its parsers does."""
-    files = [spec.origin for name in _PARSERS if (spec := find_spec(name)) and spec.origin]
+    """Changes whenever this program or one of its parsers does, but not when it is only installed again."""
+    stamp = zlib.crc32(repr(sys.version_info).encode())
+    # An installed package's version is in the name of a folder beside it.
+    homes = {Path(spec.origin).parent.parent for name in _PARSERS if (spec := find_spec(name)) and spec.origin}
+    installed = [name.lower() for home in homes for name in os.listdir(home) if name.endswith(".dist-info")]
+    stamp = zlib.crc32(
+        repr(sorted(name for name in installed if name.startswith((*_PARSERS, "pyyaml")))).encode(), stamp
+    )
     for folder, folders, names in os.walk(Path(__file__).parent.parent):
-        folders[:] = [name for name in folders if name != "__pycache__"]
-        files += [os.path.join(folder, name) for name in names]
-    stats = [(stat.st_size, stat.st_ctime_ns) for stat in map(os.stat, sorted(files))]
-    return b"format 1 %08x " % zlib.crc32(repr((stats, sys.version)).encode())
+        folders[:] = sorted(name for name in folders if name != "__pycache__")
+        for name in sorted(names):
+            with open(os.path.join(folder, name), "rb", buffering=0) as file:
+                stamp = zlib.crc32(file.read(), stamp)
+    return b"format 1 %08x " % stamp
 
 
 class Cache:

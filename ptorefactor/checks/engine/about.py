@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from ptorefactor.base import globs
 from ptorefactor.base.errors import Refusal
 from ptorefactor.base.findings import Finding
 from ptorefactor.base.wording import suggest
@@ -50,12 +51,15 @@ def _owner(inventory: Inventory, finding: Finding, word: str) -> Key | None:
 
 @shared
 def _surfaces_of(inventory: Inventory, path: str) -> list[str]:
-    return [name for name in inventory.rules.surfaces if path in _files(inventory, name)]
+    surfaces = inventory.rules.surfaces.items()
+    return [
+        name for name, spec in surfaces if globs.matches(path, spec.files) and not globs.matches(path, spec.exclude)
+    ]
 
 
 @shared
-def _files(inventory: Inventory, surface: str) -> set[str]:
-    return set(inventory.files(surface))
+def _units(inventory: Inventory, surface: str, path: str) -> list[tuple[int, int]]:
+    return [entry.item.unit for entry in inventory.entries_in(surface, inventory.among(surface, [path]))]
 
 
 def _surface(inventory: Inventory, finding: Finding) -> str | None:
@@ -65,10 +69,7 @@ def _surface(inventory: Inventory, finding: Finding) -> str | None:
         return named
     listing = [name for name in holding if surfaces[name].read != "path"]
     for name in listing if len(holding) > 1 else ():
-        if any(
-            each.item.unit[0] <= finding.place.offset < each.item.unit[1]
-            for each in inventory.entries_in(name, [finding.path])
-        ):
+        if any(start <= finding.place.offset < end for start, end in _units(inventory, name, finding.path)):
             return name
     return min(holding, key=lambda name: (surfaces[name].optional, name not in listing), default=None)
 

@@ -13,7 +13,7 @@ from ptorefactor.state import ledger
 from ptorefactor.syntax.base import Lines
 from ptorefactor.tree.cache import digest
 
-_MOST_MEMORIES = 500  # enough for every check on a few trees: the last commit, the index, the work tree
+_MOST_MEMORIES = 700  # enough for every check on a few trees: the last commit, the index, the work tree
 
 Work = Callable[[], Iterable[Finding]]
 

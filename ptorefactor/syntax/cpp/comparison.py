@@ -1,6 +1,7 @@
 """How one declaration of a function differs from another, apart from layout and harmless changes of name."""
 
 import re
+from functools import cache
 from itertools import combinations
 
 from ptorefactor.syntax.base import Parameter, Signature
@@ -58,7 +59,7 @@ def _names(signature: Signature) -> list[str]:
 
 
 def _type_names(signature: Signature) -> list[str]:
-    return ["".join(_NOISE.sub("", parameter.type).split()) for parameter in signature.fixed]
+    return [_plain(parameter.type).replace(" ", "") for parameter in signature.fixed]
 
 
 def _type(text: str, owner: Signature, real: Signature) -> str | None:
@@ -69,16 +70,22 @@ def _type(text: str, owner: Signature, real: Signature) -> str | None:
         return None
     if not generic.isdisjoint(text.split()):
         return _GENERIC
-    plain = " ".join(_NOISE.sub("", text).split())
+    plain = _plain(text)
     if owner.templates is None and not all(map(_BUILT_IN.fullmatch, re.findall(r"\w+", plain))):
         return None
     return _SYNONYMS.get(plain, plain) or None
+
+
+@cache
+def _plain(text: str) -> str:
+    return " ".join(_NOISE.sub("", text).split())
 
 
 def _differ(one: str | None, other: str | None) -> bool:
     return one is not None and other is not None and one != other
 
 
+@cache
 def _value(default: str) -> str:
     """Without namespaces, and without the suffix of a number."""
     return re.sub(r"(?i)(?<=\d)(?: \. 0*)?[ulf]*\b(?! \.)|\w+ :: | ", "", default)
