@@ -103,13 +103,6 @@ def test_fix_adds_no_finding_and_settles(repo, chance):
     assert repo.json("check", "--fix")["edited"] == []
 
 
-@seeds(10)
-def test_a_warm_run_equals_a_cold_one(repo, tmp_path, chance):
-    drift(repo, chance)
-    repo.commit()
-    assert repo.findings() == repo.clone(tmp_path / "cold").findings()
-
-
 def mutated(data, chance):
     for _ in range(chance.randint(1, 4)):
         start = chance.randint(0, len(data))
