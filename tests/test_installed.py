@@ -175,9 +175,10 @@ def test_the_private_hook_runs_beside_pre_commit(hooked, from_wheel, monkeypatch
     monkeypatch.setenv("PATH", str(from_wheel.parent), prepend=os.pathsep)
     hooked.write(CONFIG, "repos: []\n")
     assert "this clone only" in hooked.call("ptorefactor", "init").out
-    assert commit(hooked, "--all") is None
+    assert "No new drift" in hooked.call("git", "commit", "-am", "work").err
     hooked.replace(EVENT, PIPE, "")
-    assert "pipe-missing" in commit(hooked, "--all")
+    stopped = hooked.call("git", "commit", "-am", "drift")
+    assert (stopped.status, "pipe-missing" in stopped.err) == (1, True)
 
 
 def test_a_hook_s_index_is_not_used_for_another_repository(sample, tmp_path):
