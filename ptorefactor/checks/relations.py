@@ -131,7 +131,8 @@ def _repeats(inventory: Inventory, relation: Relation) -> Iterator[Finding]:
         for entry in inventory.entries(surface):
             if entry.disabled:
                 continue
-            alike = seen[(entry.path, entry.key, *(entry.content if relation.whole else ()))]
+            identity = entry.path, entry.key, *(entry.content if relation.whole else ())
+            alike = seen[identity]
             if earlier := next((other for other in alike if other.item.goes_with(entry.item)), None):
                 yield _repeat(inventory, relation, earlier, entry)
             else:

@@ -36,7 +36,8 @@ def code_only(data: bytes) -> bytes:
 
 def parse(data: bytes) -> ast.Module:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
             return ast.parse(data)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         line = (getattr(error, "lineno", None) or 1) - 1
