@@ -1,6 +1,7 @@
 """Edit one side, and `--fix` brings the rest in step."""
 
 import pytest
+import yaml
 
 from helpers import CPU, INCLUDES, INTRINSICS, MANIFEST, NAV, RUNS
 
@@ -158,3 +159,40 @@ def test_force_lists_the_callers(repo):
     repo.commit()
     assert "--force" in repo.refused("remove", "TABS")
     assert "[ ] kernels/k.cpp:1" in repo.ok("remove", "TABS", "--force")
+
+
+def daily_work(repo):
+    recategorise(repo, "TMULS", "Memory")
+    repo.replace(INTRINSICS, OPERANDS, DST_LAST)
+    repo.ok("check", "--fix")
+    repo.ok("add", "TAVG", "--like", "TMUL", "--backend", "a2a3")
+    repo.ok("move", "docs/figures", "docs/art/figures")
+    repo.commit()
+    repo.ok("remove", "TMULA", "TABS", "--force")
+    paths = [path for path in repo.git("ls-files").split() if not path.startswith(".ptorefactor")]
+    return {path: repo.read(path) for path in paths if (repo / path).is_file()}
+
+
+def test_crlf_gives_the_same_result(repo, tmp_path):
+    other = repo.copy(tmp_path / "crlf")
+    for path in other.git("ls-files").split():
+        if not (other / path).is_symlink():
+            other.write(path, other.read(path).replace("\n", "\r\n"))
+    other.commit()
+    assert daily_work(other) == {path: text.replace("\n", "\r\n") for path, text in daily_work(repo).items()}
+
+
+def test_a_copied_record_does_not_repeat_an_anchor(repo):
+    manifest = yaml.safe_load(repo.read(MANIFEST))
+    for record in manifest["instructions"]:
+        record["operands"] = manifest["instructions"][0]["operands"]
+    repo.write(MANIFEST, yaml.safe_dump(manifest, sort_keys=False, allow_unicode=True))
+    repo.commit()
+    repo.ok("add", "TNEW", "--like", manifest["instructions"][0]["instruction"])
+    assert yaml.safe_load(repo.read(MANIFEST))["instructions"][1]["instruction"] == "TNEW"
+
+
+def test_move_never_overwrites_an_untracked_file(repo):
+    repo.write_untracked("docs/mine.md", "Mine.\n")
+    repo.refused("move", OVERVIEW, "docs/mine.md")
+    assert repo.read("docs/mine.md") == "Mine.\n"

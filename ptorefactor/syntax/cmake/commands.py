@@ -12,6 +12,8 @@ from ptorefactor.syntax.base import DEEPEST, Span, clean, decode
 _BLOCKS = ("if", "foreach", "while", "function", "macro", "block")
 _FALSE = re.compile(r"0|off|no|false|n|ignore|notfound|.*-notfound|", re.IGNORECASE)
 _TRUE = re.compile(r"[1-9]\d*|on|yes|true|y", re.IGNORECASE)
+_OPENING_BRACKET = re.compile(r"\[=*\[")
+_FEW_BRACKETS = 100
 _PLAIN_COMMENT = re.compile(r"#\[(?!=*\[)")  # such as `#[note]`, which the parser takes for a bracket comment
 
 
@@ -94,6 +96,8 @@ def _parsed(data: bytes) -> Iterator[Command]:
 
     # One character for each byte, so that offsets hold.
     text = _PLAIN_COMMENT.sub("# ", clean(data).decode("ascii", "replace"))
+    if len(_OPENING_BRACKET.findall(text)) > _FEW_BRACKETS:
+        _refuse_unclosed(data, text)
     done = 0
     try:
         for node in parse_raw(text, skip_comments=True):
@@ -104,6 +108,14 @@ def _parsed(data: bytes) -> Iterator[Command]:
     except (CMakeParseError, RecursionError):
         following = re.compile(r"(?m)^[ \t]*[^\s#]").search(text, done)
         raise Unreadable("it is not valid CMake", following.end() - 1 if following else done) from None
+
+
+def _refuse_unclosed(data: bytes, text: str) -> None:
+    """The parser searches the whole rest of the file for each bracket that is never closed. Stop at the first."""
+    from cmake_parser.lexer import tokenize
+
+    for token in tokenize(text):
+        _argument(data, token)
 
 
 def _argument(data: bytes, token: Any) -> Span:
