@@ -196,3 +196,9 @@ def test_move_never_overwrites_an_untracked_file(repo):
     repo.write_untracked("docs/mine.md", "Mine.\n")
     repo.refused("move", OVERVIEW, "docs/mine.md")
     assert repo.read("docs/mine.md") == "Mine.\n"
+
+
+def test_a_script_that_names_an_own_test_does_not_block(repo):
+    repo.write("tests/quick.sh", 'case "$1" in\n  tmadd) ranks=2 ;;\nesac\n')
+    repo.commit()
+    assert "tests/quick.sh:2" in repo.ok("remove", "TMADD")

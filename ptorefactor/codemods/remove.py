@@ -129,12 +129,15 @@ def _callers(inventory: Inventory, part: _Part, remaining: list[Use]) -> list[st
     defined = {target.old} | {use.token for use in leaving if use.fit is not Fit.STEM or use.path in footprint.files}
     registered = {entry.item.text for entry in footprint.entries if entry.name == target.old}
 
+    # A script that only names one of its own tests is listed, and does not stop it.
+    tests = {entry.name for entry in footprint.units if entry.path in inventory.snapshot.folders} - {target.old}
+
     def calls(use: Use) -> bool:
         if use.leaders and (use.is_code or (use.text.language == "cpp" and b"include" in use.before())):
             return any(leader.path in footprint.files for leader in use.leaders)
         if use.text.language in ("cpp", "python"):
             return use.is_code and use.token in defined | registered
-        is_the_name = use.is_bare and use.fit is Fit.WORDS
+        is_the_name = use.is_bare and use.fit is Fit.WORDS and not (inventory.rules.tests and use.token in tests)
         return use.text.language == "other" and is_the_name and not use.is_prose and not use.leaders
 
     first = {use.path: use for use in reversed(remaining) if calls(use)}
