@@ -31,7 +31,7 @@ def _by_lower_case(inventory: Inventory) -> dict[str, str]:
 
 def _retarget(link: markdown.Link, path: str) -> Fix | None:
     """Point a link at `path`, changing only as many of its last components as differ."""
-    written = re.split(r"[#?]", link.target, maxsplit=1)[0].rstrip("/")
+    written = link.written_path.rstrip("/")
     if not link.inline or "%" in written:
         return None
     parts = written.split("/")
@@ -110,7 +110,7 @@ def _by_name(inventory: Inventory) -> dict[str, list[str]]:
 
 def _only_target(inventory: Inventory, page: str, link: markdown.Link) -> Fix | None:
     """The one file whose path ends as the link does. If only its name does, it may be another file."""
-    tail = _without_climb(re.split(r"[#?]", link.target, maxsplit=1)[0])
+    tail = _without_climb(link.written_path)
     namesakes = _by_name(inventory).get(posixpath.basename(tail), [])
     alike = [path for path in namesakes if f"/{path}".endswith(f"/{tail}")]
     if len(alike or namesakes) != 1 or (alike or namesakes) == [page]:
@@ -128,7 +128,7 @@ def redirected(inventory: Inventory, page: str, link: markdown.Link, path: str) 
         and inventory.snapshot.is_file(other)
     ):
         path = other
-    written, anchor = re.split(r"[#?]", link.target, maxsplit=1)[0], link.target.partition("#")[2]
+    written, anchor = link.written_path, link.target.partition("#")[2]
     if not link.inline or (
         anchor and path.endswith(".md") and anchor not in (documents.anchors(inventory, path) or ())
     ):

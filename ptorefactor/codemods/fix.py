@@ -50,9 +50,7 @@ def mend(inventory: Inventory, reported: Callable[[Inventory], list[Finding]], u
             break
         draft = Draft(inventory.snapshot, {path: _mended(inventory, path, each) for path, each in fixable.items()})
         mended = inventory.of(counts.recounted(inventory, draft))
-        after = run.run(mended)
-        old = before.match(after, mended)
-        if new := [finding for index, finding in enumerate(after) if index not in old]:
+        if new := drift.new_since(before, mended):
             involved = {place.path for finding in new for place in (finding.place, *finding.related)}
             blocked |= fixable.keys() & involved or fixable.keys()
         else:

@@ -10,7 +10,7 @@ from ptorefactor.base.errors import Refusal
 from ptorefactor.base.findings import Undecided
 from ptorefactor.base.paths import STATE, join, lineage, portable
 from ptorefactor.base.wording import listing, suggest
-from ptorefactor.checks.engine import drift, run
+from ptorefactor.checks.engine import drift
 from ptorefactor.codemods import verify
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.rules.load import OWN_RULES, load
@@ -104,7 +104,5 @@ def _new_drift(inventory: Inventory, draft: Draft) -> Iterator[str]:
     rules = draft.read(OWN_RULES) if inventory.loaded.source == OWN_RULES and draft.is_file(OWN_RULES) else None
     loaded = load(OWN_RULES, rules, inventory.facts.cache) if rules else inventory.loaded
     after = Inventory(draft, loaded, inventory.facts.cache)
-    found = run.run(after)
-    old = drift.findings_of(inventory).match(found, after)
-    if new := [f"{each.path}: {each.message}" for index, each in enumerate(found) if index not in old]:
-        yield listing("After this move, `check` will report:", new)
+    if new := drift.new_since(drift.findings_of(inventory), after):
+        yield listing("After this move, `check` will report:", [f"{each.path}: {each.message}" for each in new])

@@ -7,6 +7,7 @@ from msgspec import Struct
 from ptorefactor.base.errors import Refusal
 from ptorefactor.base.wording import suggest
 from ptorefactor.inventory.core import Inventory
+from ptorefactor.rules.schema import READER_KEYS
 from ptorefactor.syntax import pattern
 from ptorefactor.syntax.base import line_and_column
 
@@ -68,8 +69,7 @@ def why_empty(inventory: Inventory, surface: str) -> str:
             pattern.regions(inventory.facts.read(path), spec.within, spec.comments) for path in items
         ):
             return "`within` matches nothing in its files"
-        step = {"pattern": "pattern", "cpp-enum": "enum", "cpp-functions": "markers", "cmake-list": "variables"}
-        return f"`{step.get(spec.read, 'read')}` matches nothing in its files"
+        return f"`{READER_KEYS.get(spec.read, 'read')}` matches nothing in its files"
     fitting = files if items is None else [item.text for found in items.values() for item in found]
     fits = re.compile(spec.match).match if items is None else re.compile(spec.match).fullmatch
     return (

@@ -9,6 +9,8 @@ SurfaceName = Annotated[str, Meta(title="surface")]
 RuleId = Annotated[str, Meta(title="rule")]
 Severity = Literal["error", "warning", "off"]
 ReaderName = Literal["pattern", "path", "records", "nav", "markdown", "cpp-functions", "cpp-enum", "cmake-list", "runs"]
+# The key of a surface that tells each reader what to look for.
+READER_KEYS = {"pattern": "pattern", "cpp-enum": "enum", "cpp-functions": "markers", "cmake-list": "variables"}
 
 
 class Section(Struct, forbid_unknown_fields=True, kw_only=True):

@@ -7,14 +7,13 @@ from typing import Any
 from msgspec import inspect
 
 from ptorefactor.base.wording import suggest
-from ptorefactor.rules.schema import Rules
+from ptorefactor.rules.schema import READER_KEYS, Rules
 from ptorefactor.syntax import data
 
 Key = tuple[str | int, ...]
 Mistake = tuple[Key, str]
 Known = Mapping[str, Collection[str]]  # the values allowed for each titled type
 
-_NEEDS = {"pattern": "pattern", "cpp-enum": "enum", "cpp-functions": "markers", "cmake-list": "variables"}
 _SAY_FIELDS = ("name", "spelled", "source", "target", "file")
 
 
@@ -79,7 +78,7 @@ def _titled(value: Any, title: str, known: Known, key: Key) -> Iterator[Mistake]
 def contradictions(rules: Rules) -> Iterator[Mistake]:
     """Mistakes that lie between keys."""
     for name, surface in rules.surfaces.items():
-        needed = _NEEDS.get(surface.read)
+        needed = READER_KEYS.get(surface.read)
         if needed and not getattr(surface, needed):
             yield ("surfaces", name), f"`read: {surface.read}` needs `{needed}`"
         if surface.pattern and "(?P<name>" not in surface.pattern and not surface.parallel_to:

@@ -23,6 +23,11 @@ class Link(Struct, array_like=True, gc=False):
     inline: bool = True  # false if the target stands in a reference definition, or is escaped
     span: tuple[int, int] | None = None  # of the whole link, unless it is HTML
 
+    @property
+    def written_path(self) -> str:
+        """The target without its anchor or query."""
+        return re.split(r"[#?]", self.target, maxsplit=1)[0]
+
 
 class Heading(Struct, array_like=True, gc=False):
     level: int

@@ -176,7 +176,7 @@ def _mentions(text: Text, parts: set[str] | None) -> Iterator[Mention]:
 def _links(text: Text) -> Iterator[Mention]:
     with suppress(Unreadable):
         for link in markdown.page(text.data).links if text.path.endswith(".md") else ():
-            written = re.split(r"[#?]", link.target, maxsplit=1)[0].encode()
+            written = link.written_path.encode()
             defined = re.finditer(rb"(?m)^ {0,3}\[[^\]\n]+\]:\s*<?(?=%b)" % re.escape(written), text.data)
             for start in [link.start] if link.inline else [match.end() for match in defined]:
                 if written and documents.destination(text.path, link.target):

@@ -183,6 +183,12 @@ def findings_of(earlier: Inventory, rules: Sequence[str] | None = None) -> Seen:
     return Seen(entries, earlier.original(), lambda path: earlier.snapshot)
 
 
+def new_since(seen: Seen, today: Inventory) -> list[Finding]:
+    found = run.run(today)
+    old = seen.match(found, today)
+    return [finding for index, finding in enumerate(found) if index not in old]
+
+
 def accepted_then(earlier: Inventory, found: list[Finding], today: Inventory) -> dict[int, Known]:
     """The entry that an earlier baseline had for each of today's findings. One that cannot be read had none."""
     try:

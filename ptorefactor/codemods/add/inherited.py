@@ -1,8 +1,10 @@
 """Leaves no new finding behind a copy, whatever drift its model has."""
 
+from functools import partial
+
 from ptorefactor.base.edits import spliced
 from ptorefactor.base.findings import Finding
-from ptorefactor.checks.engine import drift, run
+from ptorefactor.checks.engine import drift
 from ptorefactor.codemods import fix, rows
 from ptorefactor.inventory.core import Inventory, Key
 from ptorefactor.state import baseline
@@ -12,13 +14,7 @@ from ptorefactor.tree.draft import Draft
 
 def settled(before: Inventory, draft: Draft, key: Key, is_new: bool) -> tuple[Draft, list[Finding], list[Finding]]:
     """Mend what can be mended, and accept the rest. Returns those accepted, and those that are the work still to do."""
-    seen = drift.findings_of(before)
-
-    def new_findings(tree: Inventory) -> list[Finding]:
-        found = run.run(tree)
-        old = seen.match(found, tree)
-        return [finding for index, finding in enumerate(found) if index not in old]
-
+    new_findings = partial(drift.new_since, drift.findings_of(before))
     after = before.of(draft)
     after = fix.mend(after.of(Draft(draft, _true_support(after, key)) if is_new else draft), new_findings, unsafe=True)
     left = new_findings(after)
