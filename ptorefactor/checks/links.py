@@ -13,7 +13,8 @@ from ptorefactor.base.findings import Finding, Fix, Place
 from ptorefactor.base.paths import relative
 from ptorefactor.checks.engine.registry import batches, check
 from ptorefactor.inventory import documents
-from ptorefactor.inventory.core import Inventory, shared
+from ptorefactor.inventory.core import Inventory
+from ptorefactor.inventory.reuse import shared
 from ptorefactor.syntax import markdown
 from ptorefactor.syntax.base import Span, replacing
 from ptorefactor.syntax.examples import Document

@@ -11,7 +11,8 @@ from ptorefactor.base.findings import Finding, Fix, Place
 from ptorefactor.base.wording import suggest
 from ptorefactor.checks.engine.registry import batches, check
 from ptorefactor.inventory import documents
-from ptorefactor.inventory.core import Entry, Inventory, shared
+from ptorefactor.inventory.core import Entry, Inventory
+from ptorefactor.inventory.reuse import shared
 from ptorefactor.rules.schema import Pages
 from ptorefactor.syntax import svg
 from ptorefactor.syntax.base import Span

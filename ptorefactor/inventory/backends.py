@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from ptorefactor.base import globs
 from ptorefactor.inventory.build import Body, Build
-from ptorefactor.inventory.core import Entry, Inventory, Key, shared
+from ptorefactor.inventory.core import Entry, Inventory, Key
+from ptorefactor.inventory.reuse import shared
 from ptorefactor.inventory.sources import headers_of
 
 

@@ -3,8 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from functools import cached_property, wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from functools import cached_property
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,6 +13,7 @@ from ptorefactor.base import globs, names
 from ptorefactor.base.findings import Place
 from ptorefactor.inventory import readers
 from ptorefactor.inventory.includes import Includes
+from ptorefactor.inventory.reuse import shared
 from ptorefactor.rules.schema import Loaded, Surface
 from ptorefactor.state.ledger import Ledger
 from ptorefactor.syntax.base import Item, decode, salvaged
@@ -22,8 +23,6 @@ from ptorefactor.tree.cache import Cache
 from ptorefactor.tree.facts import Facts, Reader, Trace
 from ptorefactor.tree.snapshot import Head, Snapshot
 
-P = ParamSpec("P")
-T = TypeVar("T")
 Key = tuple[str, str]  # namespace and folded name
 
 
@@ -46,22 +45,6 @@ class Entry(Struct, gc=False):
     @property
     def disabled(self) -> bool:
         return "disabled" in self.item.fields
-
-
-def shared(function: Callable[Concatenate["Inventory", P], T]) -> Callable[Concatenate["Inventory", P], T]:
-    """Compute once for each inventory, and charge every caller with the files that it took."""
-
-    @wraps(function)
-    def once(inventory: "Inventory", /, *arguments: P.args, **_: P.kwargs) -> T:
-        key = (function, arguments)
-        if key not in inventory.memo:
-            with inventory.facts.traced() as trace:
-                inventory.memo[key] = function(inventory, *arguments, **_), trace
-        inventory.facts.depend_on(inventory.memo[key][1])
-        value: T = inventory.memo[key][0]
-        return value
-
-    return once
 
 
 class Inventory:

@@ -9,7 +9,8 @@ from msgspec import msgpack
 from ptorefactor.base.errors import Unreadable
 from ptorefactor.inventory import backends
 from ptorefactor.inventory.build import Build
-from ptorefactor.inventory.core import Entry, Inventory, shared
+from ptorefactor.inventory.core import Entry, Inventory
+from ptorefactor.inventory.reuse import shared
 from ptorefactor.inventory.sources import headers_of
 from ptorefactor.syntax.base import decode
 from ptorefactor.syntax.cpp import lexer, macros, signature

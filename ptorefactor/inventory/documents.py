@@ -9,7 +9,8 @@ from urllib.parse import quote, unquote, unquote_to_bytes
 
 from ptorefactor.base.errors import Refusal
 from ptorefactor.base.paths import join
-from ptorefactor.inventory.core import Entry, Inventory, shared
+from ptorefactor.inventory.core import Entry, Inventory
+from ptorefactor.inventory.reuse import shared
 from ptorefactor.syntax import data, examples, pattern
 from ptorefactor.syntax.anchors import slugs
 from ptorefactor.syntax.base import Item

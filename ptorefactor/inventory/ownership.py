@@ -2,7 +2,8 @@
 
 from ptorefactor.base import globs
 from ptorefactor.inventory import backends, suites
-from ptorefactor.inventory.core import Entry, Inventory, shared
+from ptorefactor.inventory.core import Entry, Inventory
+from ptorefactor.inventory.reuse import shared
 from ptorefactor.inventory.sources import headers_of
 
 

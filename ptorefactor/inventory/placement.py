@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ptorefactor.inventory.core import Entry, Inventory, Key, shared
+from ptorefactor.inventory.core import Entry, Inventory, Key
+from ptorefactor.inventory.reuse import shared
 from ptorefactor.syntax.base import Span
 from ptorefactor.syntax.markdown import table_text
 

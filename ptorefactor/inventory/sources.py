@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from ptorefactor.base import globs
-from ptorefactor.inventory.core import Inventory, shared
+from ptorefactor.inventory.core import Inventory
 from ptorefactor.inventory.includes import written_target
+from ptorefactor.inventory.reuse import shared
 from ptorefactor.rules.schema import Headers
 from ptorefactor.syntax.cpp import flow, lexer, macros
 from ptorefactor.syntax.cpp.source import Source, read, salvage

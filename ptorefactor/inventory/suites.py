@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from ptorefactor.base.findings import Place
 from ptorefactor.inventory import readers
-from ptorefactor.inventory.core import Inventory, shared
+from ptorefactor.inventory.core import Inventory
+from ptorefactor.inventory.reuse import shared
 from ptorefactor.rules.schema import Tests
 from ptorefactor.syntax.base import Item, Span
 from ptorefactor.syntax.cpp import gtest, lexer

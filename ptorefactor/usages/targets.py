@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from ptorefactor.base import names
 from ptorefactor.base.errors import Refusal
 from ptorefactor.base.wording import listing, suggest
-from ptorefactor.inventory.core import Inventory, Key, shared
+from ptorefactor.inventory.core import Inventory, Key
+from ptorefactor.inventory.reuse import shared
 from ptorefactor.usages.model import Mode, Target
 
 _LONGEST_NAME = 120

@@ -6,7 +6,8 @@ from ptorefactor.base import globs
 from ptorefactor.base.errors import Refusal
 from ptorefactor.base.findings import Finding
 from ptorefactor.base.wording import suggest
-from ptorefactor.inventory.core import Inventory, Key, shared
+from ptorefactor.inventory.core import Inventory, Key
+from ptorefactor.inventory.reuse import shared
 from ptorefactor.syntax.base import decode, line_at
 
 _LONGEST_LINE = 2000
