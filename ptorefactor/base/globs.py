@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import filterfalse
 
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
@@ -40,6 +41,10 @@ def select(paths: Sequence[str], globs: Iterable[str], exclude: Sequence[str] = 
     found: set[str] = set()
     for glob in globs:
         literal = re.split(r"[*?{]", glob, maxsplit=1)[0]
-        found.update(filter(pattern([glob]).fullmatch, with_prefix(paths, literal)))
-    excluded = pattern(exclude).fullmatch
-    return sorted(path for path in found if not excluded(path))
+        candidates = with_prefix(paths, literal)
+        # Compiling a glob takes longer than most searches do.
+        if literal == glob:
+            found.update(path for path in candidates[:1] if path == glob)
+        elif candidates:
+            found.update(filter(pattern([glob]).fullmatch, candidates))
+    return sorted(filterfalse(pattern(exclude).fullmatch, found) if found and exclude else found)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ptorefactor.base.findings import Finding, Place
-from ptorefactor.checks.engine.registry import check
+from ptorefactor.checks.engine.registry import batches, check
 from ptorefactor.inventory import suites
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.syntax.cpp import gtest
@@ -11,12 +11,13 @@ from ptorefactor.syntax.python import literals
 from ptorefactor.tree.facts import Reader
 
 
-@check("golden-case", needs="tests.generator")
-def golden_cases(inventory: Inventory) -> Iterator[Finding]:
+@check("golden-case", needs="tests.generator", parts=batches)
+def golden_cases(inventory: Inventory, batch: int) -> Iterator[Finding]:
     spec = suites.tests_of(inventory)
-    folders = {folder for suite in suites.suites(inventory).values() for folder in suite.cases.values()}
     scripts = {
-        path: folder for folder in sorted(folders) if inventory.snapshot.is_file(path := f"{folder}/{spec.generator}")
+        path: folder
+        for folder in suites.test_folders(inventory, batch)
+        if inventory.snapshot.is_file(path := f"{folder}/{spec.generator}")
     }
     generated = inventory.facts.many(Reader(literals.case_names, literals.CaseNames), scripts if spec.golden else [])
     literal = {path: each for path, each in generated.items() if each.names and each.all_literal}
@@ -54,7 +55,7 @@ def _compare(
             yield Finding("golden-case", Place(path, test.start), name, message, None, related, together=together)
     for name in unused:
         if not any(
-            name.partition(".")[2].encode() + b")" in inventory.facts.read(path) for path in files
+            name.partition(".")[2].encode() + b")" in inventory.snapshot.read(path) for path in files
         ) or name.lower() in map(str.lower, unfed):
             message = f"This generates data for {name}, but there is no such test. Add the test, or drop the case."
             together = (

@@ -11,26 +11,27 @@ from ptorefactor.base.findings import Finding, Fix, Gap, Place
 from ptorefactor.base.paths import join
 from ptorefactor.base.wording import suggest
 from ptorefactor.checks.engine.registry import batches, check
-from ptorefactor.inventory import backends
+from ptorefactor.inventory import backends, skeletons
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.inventory.includes import written_target
+from ptorefactor.inventory.reuse import kept
 from ptorefactor.inventory.sources import (
-    consumers,
     headers_of,
-    library,
+    in_library,
     read_sources,
-    source_files,
+    sources_in,
 )
 from ptorefactor.syntax.cpp import conditions, flow, lexer
 from ptorefactor.syntax.cpp.flow import Directive
 from ptorefactor.syntax.cpp.source import Source
+from ptorefactor.tree.trace import BATCHES
 
 
-@check("include-broken", needs="headers", parts=lambda inventory: batches(source_files(inventory)))
-def broken_includes(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
+@check("include-broken", needs="headers", parts=batches)
+def broken_includes(inventory: Inventory, batch: int) -> Iterator[Finding]:
     headers, includes = headers_of(inventory), inventory.includes
     suffix = posixpath.splitext(headers.entry)[1] or lexer.HEADERS
-    for path, source in read_sources(inventory, paths).items():
+    for path, source in sources_in(inventory, batch).items():
         for directive in (each for each in source.directives if each.kind == "include"):
             written = written_target(directive.text)
             is_sibling = directive.text.startswith('"') and "/" not in written and written.endswith(suffix)
@@ -75,35 +76,32 @@ def _broken(inventory: Inventory, path: str, directive: Directive, written: str)
     return Finding("include-broken", Place(path, directive.start), written, message)
 
 
-@check("include-duplicate", needs="headers")
-def duplicate_includes(inventory: Inventory) -> Iterator[Finding]:
-    sources, resolve = library(inventory), inventory.includes.resolve
-    for path, source in sources.items():
-        open_branches: list[dict[str, Directive]] = [{}]
-        for directive in source.directives:
-            if directive.kind in (*flow.BRANCHING, "endif") and len(open_branches) > 1:
-                open_branches.pop()
-            if directive.kind in (*flow.OPENING, *flow.BRANCHING):
-                open_branches.append({})
-            elif directive.kind == "include" and (target := resolve(path, directive.text)) in sources:
-                first = next((branch[target] for branch in open_branches if target in branch), None)
-                if first is None:
-                    open_branches[-1][target] = directive
-                elif flow.is_included_once(
-                    sources[target].directives
-                ):  # a header with no guard is meant to be repeated
-                    written = written_target(directive.text)
-                    message = f"{written} is already included above. Remove this line."
-                    fix = Fix(delete=(directive.start, directive.end))
-                    yield Finding(
-                        "include-duplicate",
-                        Place(path, directive.start),
-                        written,
-                        message,
-                        None,
-                        [Place(path, first.start)],
-                        fix,
-                    )
+@check("include-duplicate", needs="headers", parts=batches)
+def duplicate_includes(inventory: Inventory, batch: int) -> Iterator[Finding]:
+    sources = sources_in(inventory, batch)
+    for path in in_library(inventory, sources):
+        for first, second, target in _repeated_includes(inventory, path, sources[path]):
+            # A header with no guard is meant to be repeated.
+            if (header := skeletons.of(inventory, target)) and flow.is_included_once(header.directives):
+                written = written_target(second.text)
+                message = f"{written} is already included above. Remove this line."
+                fix, related = Fix(delete=(second.start, second.end)), [Place(path, first.start)]
+                yield Finding("include-duplicate", Place(path, second.start), written, message, None, related, fix)
+
+
+def _repeated_includes(inventory: Inventory, path: str, source: Source) -> Iterator[tuple[Directive, Directive, str]]:
+    """Each two includes of one file of which the first is taken whenever the second is, with that file."""
+    open_branches: list[dict[str, Directive]] = [{}]
+    for directive in source.directives:
+        if directive.kind in (*flow.BRANCHING, "endif") and len(open_branches) > 1:
+            open_branches.pop()
+        if directive.kind in (*flow.OPENING, *flow.BRANCHING):
+            open_branches.append({})
+        elif directive.kind == "include" and (target := inventory.includes.resolve(path, directive.text)):
+            if first := next((branch[target] for branch in open_branches if target in branch), None):
+                yield first, directive, target
+            else:
+                open_branches[-1][target] = directive
 
 
 def _reach(edges: dict[str, list[str]], roots: Iterable[str]) -> set[str]:
@@ -115,17 +113,23 @@ def _reach(edges: dict[str, list[str]], roots: Iterable[str]) -> set[str]:
     return reached
 
 
+@kept
+def _included(inventory: Inventory, batch: int) -> dict[str, list[str]]:
+    return {
+        path: inventory.includes.of(path, source.directives) for path, source in sources_in(inventory, batch).items()
+    }
+
+
 @check("header-unreachable", needs="headers.entry")
 def unreachable(inventory: Inventory) -> Iterator[Finding]:
-    headers, sources = headers_of(inventory), library(inventory)
-    everything, includes = sources | consumers(inventory), inventory.includes
-    if headers.entry not in sources:
+    headers = headers_of(inventory)
+    if not in_library(inventory, [headers.entry]):
         return
-    edges = {path: includes.of(path, source.directives) for path, source in everything.items()}
+    edges = {path: targets for batch in range(BATCHES) for path, targets in _included(inventory, batch).items()}
     is_backend = globs.pattern(glob for backend in headers.backends.values() for glob in backend.folders).fullmatch
     seen = [path for build in backends.all_builds(inventory) for path in build.visits]  # a macro may name a header
     from_entry = _reach(edges, [headers.entry, *seen])
-    stranded = {path for path in sources if is_backend(path)} - from_entry
+    stranded = set(in_library(inventory, filter(is_backend, edges.keys() - from_entry)))
     # A header that a test, a kernel or an opt-in library header includes is in use, though not by default.
     opted_in = _reach(edges, (path for path in edges if not is_backend(path)))
     below = {path: _reach(edges, [path]) & stranded for path in stranded - opted_in}
@@ -160,51 +164,59 @@ def _gap(inventory: Inventory, path: str, reached: set[str]) -> Gap | None:
     return None
 
 
-@check("include-internal", needs="headers")
+@check("include-internal", needs="headers.internal")
 def internal_includes(inventory: Inventory) -> Iterator[Finding]:
     """Users have the public folders alone on their include path."""
-    internal = tuple(f"{folder}/" for folder in headers_of(inventory).internal)
-    found: dict[tuple[str, int], Finding] = {}
-    for build in backends.all_builds(inventory) if internal else ():
-        for path, directive, target in build.edges:
-            if target.startswith(internal) and not path.startswith(internal) and "../" not in directive.text:
-                message = (
-                    f"A default build includes {target}, which is not on the public include path. "
-                    "Move that header, or put this line under a condition that is off by default."
-                )
-                subject = written_target(directive.text) or directive.text
-                place = Place(path, directive.start)
-                found[path, directive.start] = Finding(
-                    "include-internal", place, subject, message, None, [Place(target)]
-                )
-    yield from found.values()
+    entrances = {
+        spot: (text, target) for build in backends.all_builds(inventory) for spot, text, target in build.entrances
+    }
+    for spot, (text, target) in entrances.items():
+        if "../" not in text:
+            message = (
+                f"A default build includes {target}, which is not on the public include path. "
+                "Move that header, or put this line under a condition that is off by default."
+            )
+            place, subject = skeletons.place(inventory, spot), written_target(text) or text
+            yield Finding("include-internal", place, subject, message, None, [Place(target)])
+
+
+@kept
+def _guards(inventory: Inventory, batch: int) -> dict[str, str]:
+    """The guard of each of the library's headers that has one."""
+    sources = sources_in(inventory, batch)
+    guards = {path: flow.guard_of(sources[path].directives) for path in in_library(inventory, sources)}
+    return {path: guard.text for path, guard in guards.items() if guard}
 
 
 @check("guard-collision", needs="headers")
 def guards(inventory: Inventory) -> Iterator[Finding]:
     owners = defaultdict(list)
-    for path, source in library(inventory).items():
-        if guard := flow.guard_of(source.directives):
-            owners[guard.text].append(Place(path, guard.start))
-    builds = backends.all_builds(inventory)
-    folders = [globs.pattern(backend.folders).fullmatch for backend in headers_of(inventory).backends.values()]
-
-    def clash(one: str, other: str) -> bool:
-        if posixpath.basename(one).lower() == posixpath.basename(other).lower() and posixpath.dirname(
-            one
-        ) != posixpath.dirname(other):
-            return False  # one backend's version of a header masks another's on purpose
-        homes = [{index for index, holds in enumerate(folders) if holds(path)} for path in (one, other)]
-        apart = all(homes) and homes[0].isdisjoint(homes[1])
-        return not apart or any(build.takes(one) and build.takes(other) for build in builds)
-
+    for batch in range(BATCHES):
+        for path, name in _guards(inventory, batch).items():
+            owners[name].append(path)
     original = inventory.original()
-    for name, places in owners.items():
-        places.sort(key=lambda each: original(each.path))  # so that a rename does not move the finding
-        for index, place in enumerate(places):
-            if rivals := [other for other in places[:index] if clash(place.path, other.path)]:
+    for name, paths in owners.items():
+        if len(paths) > 1:
+            paths.sort(key=lambda path: (original(path), path))  # so that a rename does not move the finding
+        for index, path in enumerate(paths):
+            if rivals := [other for other in paths[:index] if _may_meet(inventory, path, other)]:
                 message = (
-                    f"The guard {name} is also that of {rivals[0].path}, so whichever comes second is skipped. "
-                    "Rename one."
+                    f"The guard {name} is also that of {rivals[0]}, so whichever comes second is skipped. Rename one."
                 )
-                yield Finding("guard-collision", place, name, message, None, rivals)
+                place, *related = (_place_of_guard(inventory, each) for each in (path, *rivals))
+                yield Finding("guard-collision", place, name, message, None, related)
+
+
+def _may_meet(inventory: Inventory, one: str, other: str) -> bool:
+    (folder, name), (other_folder, other_name) = posixpath.split(one), posixpath.split(other)
+    if name.lower() == other_name.lower() and folder != other_folder:
+        return False  # one backend's version of a header masks another's on purpose
+    known = headers_of(inventory).backends
+    homes = [{name for name in known if globs.matches(path, known[name].folders)} for path in (one, other)]
+    apart = all(homes) and homes[0].isdisjoint(homes[1])
+    return not apart or any(build.takes(one) and build.takes(other) for build in backends.all_builds(inventory))
+
+
+def _place_of_guard(inventory: Inventory, path: str) -> Place:
+    guard = flow.guard_of(read_sources(inventory, [path])[path].directives)
+    return Place(path, guard.start if guard else 0)

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from ptorefactor.base.findings import Finding, Fix, Place
 from ptorefactor.checks.engine.registry import check
-from ptorefactor.inventory import backends
+from ptorefactor.inventory import backends, skeletons
 from ptorefactor.inventory.build import Body
-from ptorefactor.inventory.core import Entry, Inventory
+from ptorefactor.inventory.core import Entry, Inventory, Key
 from ptorefactor.inventory.sources import (
-    consumers,
+    all_words,
     headers_of,
-    library,
+    in_library,
+    sources_in,
 )
 from ptorefactor.rules.schema import Support
 from ptorefactor.syntax.base import replacing
-from ptorefactor.syntax.cpp import macros
 
 
 def _related(inventory: Inventory, name: str, target: str) -> bool:
@@ -62,67 +62,66 @@ def missing(inventory: Inventory) -> Iterator[Finding]:
     if not all(build.complete and build.visits for build in builds):
         return
     # One that is written but never included is reported as an unreachable header.
-    written = {each.name for source in library(inventory).values() for each in source.definitions}
-    for key, overloads in backends.declarations(inventory).items():
-        calls = {
-            cell.text + suffix: Place(entry.path, cell.start)
-            for entry in reversed(overloads)
-            for cell in entry.item.cells
-        }
-        for function, place in calls.items():
+    written = {name for words in all_words(inventory) for name in words.implementations}
+    for key, overloads in backends.overloads(inventory).items():
+        for callee in dict.fromkeys(callee for overload in overloads for callee, _ in overload.calls):
+            function, name = callee + suffix, overloads[0].name
             if not any(build.bodies(function) or build.behind(function) in written for build in builds):
-                name = overloads[0].name
                 message = f"{name} calls {function}, which no backend defines. Implement it, or remove the intrinsic."
+                place = _place_of_call(inventory, key, callee)
                 yield Finding("impl-missing", place, inventory.qualified(key, function), message, name, roaming=True)
+
+
+def _place_of_call(inventory: Inventory, key: Key, callee: str) -> Place:
+    """The last such call in the first overload that has one."""
+    for entry in backends.declarations(inventory)[key]:
+        if starts := [cell.start for cell in entry.item.cells if cell.text == callee]:
+            break
+    return Place(entry.path, starts[-1])
 
 
 @check("impl-orphan", needs="headers.api")
 def orphans(inventory: Inventory) -> Iterator[Finding]:
-    headers, sources = headers_of(inventory), library(inventory)
-    everything = sources | consumers(inventory)
-    if not inventory.entries(headers.api):
+    headers = headers_of(inventory)
+    if not inventory.has_entries(headers.api):
         return
-    overloads = [entry for entries in backends.declarations(inventory).values() for entry in entries]
-    used = {cell.text + headers.suffix for entry in overloads for cell in entry.item.cells}
-    used |= {entry.name + headers.suffix for entry in overloads} | {
-        name + headers.suffix for name in inventory.ledger.retired()
-    }
-    for source in everything.values():
-        used.update(source.calls)
-    aliases = [
-        each.text
-        for source in sources.values()
-        for each in source.directives
-        if each.kind == "define" and headers.suffix in each.text
-    ]
-    used.update(token for text in aliases for token in macros.parse(text)[2])
-    places: dict[str, dict[str, Place]] = {}
-    written = [(each.name, Place(path, each.start)) for path, source in sources.items() for each in source.definitions]
-    pasted = [
-        (name, body.place)
-        for build in backends.all_builds(inventory)
-        for name, found in build.defined.items()
-        for body in found
-    ]
-    for function, place in written + pasted:
-        if function not in used and function.isupper() and not _may_be_declared(inventory, function):
-            places.setdefault(function, {}).setdefault(place.path, place)
-    for function, found in places.items():
-        first, *others = found.values()
-        message = (
-            f"{function} is defined, but no intrinsic has that name and nothing calls it. Delete it, "
-            "or declare its intrinsic."
-        )
-        yield Finding(
-            "impl-orphan",
-            first,
-            function,
-            message,
-            function.removesuffix(headers.suffix),
-            others,
-            count=len(found),
-            roaming=True,
-        )
+    defined = {name for words in all_words(inventory) for name in words.implementations}
+    defined.update(name for build in backends.all_builds(inventory) for name in build.defined)
+    for function in sorted(defined - _used(inventory)):
+        if function.isupper() and not _may_be_declared(inventory, function):
+            first, *others = places = _definitions(inventory, function)
+            message = (
+                f"{function} is defined, but no intrinsic has that name and nothing calls it. Delete it, "
+                "or declare its intrinsic."
+            )
+            name = function.removesuffix(headers.suffix)
+            yield Finding("impl-orphan", first, function, message, name, others, count=len(places), roaming=True)
+
+
+def _used(inventory: Inventory) -> set[str]:
+    names = set(inventory.ledger.retired())
+    for overloads in backends.overloads(inventory).values():
+        for overload in overloads:
+            names.update([overload.name], (callee for callee, _ in overload.calls))
+    used = {name + headers_of(inventory).suffix for name in names}
+    for words in all_words(inventory):
+        used.update(words.called, words.aliased)
+    return used
+
+
+def _definitions(inventory: Inventory, function: str) -> list[Place]:
+    """The first in each file: where it is written out, and then where a macro makes it."""
+    written = []
+    for batch, words in enumerate(all_words(inventory)):
+        sources = sources_in(inventory, batch) if function in words.implementations else {}
+        for path in in_library(inventory, sources):
+            written += [Place(path, each.start) for each in sources[path].definitions if each.name == function]
+    written.sort(key=lambda place: place.path)
+    bodies = [body for build in backends.all_builds(inventory) for body in build.defined.get(function, ())]
+    first: dict[str, Place] = {}
+    for place in (*written, *(skeletons.place(inventory, body.spot) for body in bodies)):
+        first.setdefault(place.path, place)
+    return list(first.values())
 
 
 @check("support-overclaim support-underclaim", needs="headers support")
@@ -131,9 +130,9 @@ def support_table(inventory: Inventory) -> Iterator[Finding]:
     assert support
     wired = {column: backend for column, backend in support.columns.items() if backends.is_wired(inventory, backend)}
     real = {column: backends.implemented(inventory, backend) for column, backend in wired.items()}
-    declared = backends.declarations(inventory)
+    declared = backends.overloads(inventory)
     for row in inventory.entries(support.table):
-        if any(entry.item.cells for entry in declared.get(row.key, ())) and not _may_be_declared(inventory, row.name):
+        if any(overload.calls for overload in declared.get(row.key, ())) and not _may_be_declared(inventory, row.name):
             evidence = {column: found.get(row.key) for column, found in real.items() if column in row.item.fields}
             yield from _claims(inventory, support, row, evidence)
 
@@ -152,7 +151,7 @@ def _claims(inventory: Inventory, support: Support, row: Entry, evidence: dict[s
         fix = _refilled(row, over, support.absent[0])
         yield Finding("support-overclaim", row.place, subject, message, name, related, fix, over, causes=causes)
     under = {
-        column: body.place
+        column: skeletons.place(inventory, body.spot)
         for column, body in evidence.items()
         if says[column] in absent and body and body.is_sure and column not in support.unproven
     }

@@ -7,38 +7,30 @@ from ptorefactor.base.findings import Finding, Fix, Place
 from ptorefactor.checks.engine.registry import check
 from ptorefactor.inventory import documents, placement
 from ptorefactor.inventory.core import Entry, Inventory
+from ptorefactor.rules.schema import Rules
 from ptorefactor.syntax.base import replacing
 
 
-@check("index-mismatch", needs="pages")
-def mirrors(inventory: Inventory) -> Iterator[Finding]:
-    known = inventory.instructions()
-    for surface, spec in inventory.rules.surfaces.items():
-        if spec.read not in ("markdown", "nav"):
-            continue
-        rows: dict[tuple[str, object], list[tuple[Entry, dict[str, str]]]] = {}
-        for entry in inventory.entries(surface):
-            if entry.key in known:
-                gaps = _wrong_page(inventory, entry) | _wrong_group(inventory, entry) | _wrong_cells(inventory, entry)
-                rows.setdefault((entry.path, entry.key), []).append((entry, gaps))
-        for found in rows.values():
-            entry, gaps = min(found, key=lambda row: len(row[1]))  # of several forms, one must agree
-            if gaps:
-                name, source = (
-                    inventory.qualified(entry.key),
-                    placement.record(inventory, entry.key) or known[entry.key],
-                )
-                message = f"The entry for {name} {'; and '.join(gaps.values())}. Correct whichever is stale."
-                yield Finding(
-                    "index-mismatch",
-                    entry.place,
-                    f"{name} in {surface}",
-                    message,
-                    source.name,
-                    [source.place],
-                    _fix(inventory, entry, gaps),
-                    list(gaps),
-                )
+def _indexes(rules: Rules) -> list[str]:
+    return [name for name, spec in rules.surfaces.items() if spec.read in ("markdown", "nav")]
+
+
+@check("index-mismatch", needs="pages", parts=_indexes)
+def mirrors(inventory: Inventory, surface: str) -> Iterator[Finding]:
+    known = inventory.known()
+    rows: dict[tuple[str, object], list[tuple[Entry, dict[str, str]]]] = {}
+    for entry in inventory.entries(surface):
+        if entry.key in known:
+            gaps = _wrong_page(inventory, entry) | _wrong_group(inventory, entry) | _wrong_cells(inventory, entry)
+            rows.setdefault((entry.path, entry.key), []).append((entry, gaps))
+    for found in rows.values():
+        entry, gaps = min(found, key=lambda row: len(row[1]))  # of several forms, one must agree
+        if gaps:
+            name = inventory.qualified(entry.key)
+            source = placement.record(inventory, entry.key) or inventory.instructions()[entry.key]
+            message = f"The entry for {name} {'; and '.join(gaps.values())}. Correct whichever is stale."
+            subject, fix = f"{name} in {surface}", _fix(inventory, entry, gaps)
+            yield Finding("index-mismatch", entry.place, subject, message, source.name, [source.place], fix, list(gaps))
 
 
 def _fix(inventory: Inventory, entry: Entry, gaps: dict[str, str]) -> Fix | None:
@@ -64,13 +56,13 @@ def _wrong_page(inventory: Inventory, entry: Entry) -> dict[str, str]:
         (entry.key[0], inventory.fold(each))
         for each in (label.partition(" ")[0], page.rpartition(".")[0].removesuffix(suffix))
     ]
-    known = inventory.instructions()
+    known = inventory.known()
     if keys[0] == keys[1] or not all(key in known for key in keys):
         return {}
     if any(
         alias.startswith(f"{other}_")
         for alias in inventory.aliases(label)
-        for other in inventory.aliases(known[keys[1]].name)
+        for other in inventory.aliases(known[keys[1]])
     ):
         return {}  # a variant may be folded into its base's page
     return {"link": f"is labelled {label} but leads to {page}"}

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -25,9 +24,9 @@ _FORGE_PAGE = re.compile(
 )
 
 
-@shared
-def _by_lower_case(inventory: Inventory) -> dict[str, str]:
-    return {path.lower(): path for path in (*inventory.snapshot.folders, *inventory.snapshot.paths)}
+def _in_any_case(inventory: Inventory, path: str) -> str | None:
+    alike = [other for other in inventory.snapshot.namesakes(path) if other.lower() == path.lower()]
+    return alike[-1] if alike else None
 
 
 def _retarget(link: markdown.Link, path: str) -> Fix | None:
@@ -51,13 +50,9 @@ def _pointing(link: markdown.Link, written: str, new: str) -> Fix:
     return Fix(edits)
 
 
-def page_batches(inventory: Inventory) -> list[list[str]]:
-    return batches(documents.markdown_files(inventory))
-
-
-@check("link-broken link-language", needs="links", parts=page_batches)
-def links(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
-    for path, page in documents.read_documents(inventory, paths).items():
+@check("link-broken link-language", needs="links", parts=batches)
+def links(inventory: Inventory, batch: int) -> Iterator[Finding]:
+    for path, page in documents.markdown_in(inventory, batch).items():
         language = inventory.language(path)
         yield from _cited_paths(inventory, path, page)
         for link in page.links:
@@ -95,24 +90,17 @@ def _missing(inventory: Inventory, page: str, link: markdown.Link, target: str) 
         finding.fix = _only_target(inventory, page, link)
     if target.startswith("../"):
         finding.message = f"The link to {link.target} climbs out of the repository. Correct or remove it."
-    elif right := _by_lower_case(inventory).get(target.lower()):
+    elif right := _in_any_case(inventory, target):
         finding.message = f"The link to {link.target} has the wrong letter case: the path is {right}."
         finding.related, finding.fix = [Place(right)], _retarget(link, right)
     yield finding
 
 
-@shared
-def _by_name(inventory: Inventory) -> dict[str, list[str]]:
-    found = defaultdict(list)
-    for path in inventory.snapshot.paths:
-        found[posixpath.basename(path)].append(path)
-    return found
-
-
 def _only_target(inventory: Inventory, page: str, link: markdown.Link) -> Fix | None:
     """The one file whose path ends as the link does. If only its name does, it may be another file."""
     tail = _without_climb(link.written_path)
-    namesakes = _by_name(inventory).get(posixpath.basename(tail), [])
+    snapshot, name = inventory.snapshot, posixpath.basename(tail)
+    namesakes = [path for path in snapshot.namesakes(name) if posixpath.basename(path) == name and snapshot.mode(path)]
     alike = [path for path in namesakes if f"/{path}".endswith(f"/{tail}")]
     if len(alike or namesakes) != 1 or (alike or namesakes) == [page]:
         return None
@@ -151,7 +139,7 @@ def _without_climb(target: str) -> str:
 
 def _anchor(inventory: Inventory, page: str, link: markdown.Link, path: str, anchor: str) -> Iterator[Finding]:
     known = documents.anchors(inventory, path)
-    if known and not {anchor, anchor.lower()} & known and not re.fullmatch(r"L\d+(?:-L\d+)?", anchor):
+    if known and {anchor, anchor.lower()}.isdisjoint(known) and not re.fullmatch(r"L\d+(?:-L\d+)?", anchor):
         message = f"The link to {link.target} names a section that {path} does not have. Correct the anchor."
         yield Finding(
             "link-broken",
@@ -172,7 +160,7 @@ def _language_of(inventory: Inventory, path: str) -> str:
         return inventory.language(path)
     if inventory.snapshot.is_file(inventory.translation(path)):
         return languages.main
-    prose = re.sub(r"(?s)```.*?```|\]\([^)\n]*\)", "", inventory.facts.read(path).decode(errors="replace"))
+    prose = re.sub(r"(?s)```.*?```|\]\([^)\n]*\)", "", inventory.snapshot.read(path).decode(errors="replace"))
     is_foreign = len(re.findall(languages.script, prose)) > len(re.findall(r"[a-z]{2,}", prose))
     return languages.other if is_foreign else languages.main
 
@@ -208,7 +196,7 @@ def _cited_paths(inventory: Inventory, path: str, page: Document) -> Iterator[Fi
             "link-broken", Place(path, starts[0]), text, f"This cites {text}, which does not exist. Correct the path."
         )
         finding.count = len(starts)
-        if right := _by_lower_case(inventory).get(text.lower()):
+        if right := _in_any_case(inventory, text):
             finding.message = f"This cites {text} in the wrong letter case: the path is {right}."
             finding.fix = Fix([Edit(start, start + len(text.encode()), right.encode()) for start in starts])
         yield finding

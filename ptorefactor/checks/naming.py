@@ -1,21 +1,21 @@
 """Names: records that are malformed, wrong letter case, and names that do not exist."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 
 from ptorefactor.base.findings import Finding, Place
 from ptorefactor.base.wording import suggest
-from ptorefactor.checks.engine.registry import check
-from ptorefactor.checks.links import page_batches
+from ptorefactor.checks.engine.registry import batches, check
 from ptorefactor.inventory import documents
 from ptorefactor.inventory.core import Entry, Inventory, Key
+from ptorefactor.inventory.reuse import kept
 from ptorefactor.inventory.sources import (
-    consumers,
-    declared_names,
+    all_words,
     headers_of,
     includes_unseen,
-    library,
+    outside_library,
+    sources_in,
 )
 from ptorefactor.syntax import data
 from ptorefactor.syntax.base import Item, Span
@@ -49,16 +49,20 @@ def _record(inventory: Inventory, surface: str, path: str, item: Item) -> Iterat
         yield Finding("manifest-invalid", place, f"{item.text} fields", message, item.text, members=absent)
 
 
+@kept
+def _in_wrong_case(inventory: Inventory, surface: str) -> list[Entry]:
+    known = inventory.known()
+    return [entry for entry in inventory.entries(surface) if entry.name != known.get(entry.key, entry.name)]
+
+
 @check("name-case")
 def letter_case(inventory: Inventory) -> Iterator[Finding]:
-    known = inventory.instructions()
     wrong: defaultdict[Key, list[Entry]] = defaultdict(list)
     for surface, spec in inventory.rules.surfaces.items():
-        for entry in inventory.entries(surface) if spec.exact else ():
-            if entry.key in known and entry.name != known[entry.key].name:
-                wrong[entry.key].append(entry)
+        for entry in _in_wrong_case(inventory, surface) if spec.exact else ():
+            wrong[entry.key].append(entry)
     for key, (first, *others) in wrong.items():
-        right = known[key]
+        right = inventory.instructions()[key]
         spelled = " and ".join(dict.fromkeys(entry.name for entry in (first, *others)))
         message = (
             f"{spelled} is spelled {right.name} in {inventory.loaded.title(right.surface)}. "
@@ -79,12 +83,11 @@ def letter_case(inventory: Inventory) -> Iterator[Finding]:
         )
 
 
-@check("name-unknown", needs="headers.api", parts=page_batches)
-def names_in_pages(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
-    headers, pages = headers_of(inventory), documents.read_documents(inventory, paths)
-    yield from _enumerators(inventory, {path: page.members for path, page in pages.items()})
+@check("name-unknown", needs="headers.api", parts=batches)
+def names_in_pages(inventory: Inventory, batch: int) -> Iterator[Finding]:
+    headers, pages = headers_of(inventory), documents.markdown_in(inventory, batch)
     known = inventory.known_names()
-    for path, page in pages.items() if headers.called and inventory.entries(headers.api) else ():
+    for path, page in pages.items() if headers.called and inventory.has_entries(headers.api) else ():
         for name in sorted(page.calls.keys() - known):
             # An example may call a placeholder. Only a near miss proves that an instruction was meant.
             is_like_ours = re.fullmatch(headers.called, name) and not name.endswith(headers.suffix)
@@ -100,58 +103,84 @@ def names_in_pages(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
                 )
 
 
-@check("name-unknown", needs="headers.api")
+@check("name-unknown", needs="headers.api headers.called")
 def names_in_code(inventory: Inventory) -> Iterator[Finding]:
-    headers = headers_of(inventory)
-    outside = consumers(inventory)
-    everything = library(inventory) | outside
-    registries = {path for surface in headers.enums.values() for path in inventory.files(surface)}
-    uses = {path: each.members for path, each in everything.items() if path not in registries}
-    yield from _enumerators(inventory, uses)
-    if not headers.called or not inventory.entries(headers.api):
+    headers, batched = headers_of(inventory), all_words(inventory)
+    if not inventory.has_entries(headers.api):
         return
-    looks_public = re.compile(headers.called).fullmatch
-    known = inventory.known_names() | declared_names(everything.values())
-    unknown = [
-        (path, name) for path, source in outside.items() for name in source.calls.keys() - known if looks_public(name)
-    ]
-    for path, name in sorted(unknown):
-        may_exist = name.endswith(headers.suffix) or inventory.may_hold(headers.api, name)
-        if not may_exist and not includes_unseen(inventory, outside[path]):
-            message = f"This calls {name}, which nothing declares.{suggest(name, inventory.known_names(), 1, 0.8)}"
-            related = [inventory.entries(headers.api)[-1].place]
-            yield Finding(
-                "name-unknown",
-                Place(path, outside[path].calls[name]),
-                name,
-                message,
-                name,
-                related,
-                count=_calls(inventory, path, name),
-            )
+    known = inventory.known_names().union(*(words.declared for words in batched))
+    for batch, words in enumerate(batched):
+        unknown = [
+            name
+            for name in words.called
+            if name not in known and re.fullmatch(headers.called, name) and not name.endswith(headers.suffix)
+        ]
+        if unknown := [name for name in unknown if not inventory.may_hold(headers.api, name)]:
+            yield from _unknown_calls(inventory, batch, unknown)
+
+
+def _unknown_calls(inventory: Inventory, batch: int, unknown: list[str]) -> Iterator[Finding]:
+    sources = sources_in(inventory, batch)
+    for path in outside_library(inventory, sources):
+        for name in unknown:
+            if name in sources[path].calls and not includes_unseen(inventory, sources[path]):
+                message = f"This calls {name}, which nothing declares.{suggest(name, inventory.known_names(), 1, 0.8)}"
+                place, related = (
+                    Place(path, sources[path].calls[name]),
+                    [inventory.entries(headers_of(inventory).api)[-1].place],
+                )
+                yield Finding("name-unknown", place, name, message, name, related, count=_calls(inventory, path, name))
 
 
 def _calls(inventory: Inventory, path: str, name: str) -> int:
-    data = inventory.facts.read(path)
+    data = inventory.snapshot.read(path)
     code = lexer.code_only(data) if path.endswith(lexer.SUFFIXES) else data
     return len(re.findall(rb"\b%b\s*[(<]" % name.encode(), code)) or 1
 
 
-def _enumerators(inventory: Inventory, uses: dict[str, list[Span]]) -> Iterator[Finding]:
-    headers, known = headers_of(inventory), tuple(inventory.known_names())
-    for enum, surface in headers.enums.items():
-        if not inventory.entries(surface):
+@check("name-unknown", needs="headers.api", parts=lambda rules: list(rules.headers.enums) if rules.headers else [])
+def enumerators(inventory: Inventory, enum: str) -> Iterator[Finding]:
+    """A batch is read only if its words show that something in it is wrong."""
+    headers = headers_of(inventory)
+    surface = headers.enums[enum]
+    if not inventory.has_entries(surface):
+        return
+    members = {item.text for items in inventory.items(surface).values() for item in items}
+    registries = {path for each in headers.enums.values() for path in inventory.files(each)}
+    for batch, words in enumerate(all_words(inventory)):
+        if wrong := _strangers(inventory, enum, members, words.members):
+            uses = {path: each.members for path, each in sources_in(inventory, batch).items() if path not in registries}
+            yield from _unknown_members(inventory, surface, members, wrong, uses)
+        if wrong := _strangers(inventory, enum, members, _members_in_pages(inventory, batch)):
+            uses = {path: page.members for path, page in documents.markdown_in(inventory, batch).items()}
+            yield from _unknown_members(inventory, surface, members, wrong, uses)
+
+
+@kept
+def _members_in_pages(inventory: Inventory, batch: int) -> list[str]:
+    return sorted({span.text for page in documents.markdown_in(inventory, batch).values() for span in page.members})
+
+
+def _strangers(inventory: Inventory, enum: str, members: set[str], written: list[str]) -> set[str]:
+    """Those of some `Enum::NAME`s that are meant to be members of the enum, and are not."""
+    headers, found = headers_of(inventory), set()
+    for text in written:
+        scope, _, name = text.partition("::")
+        if scope != enum or name in members or inventory.may_hold(headers.enums[enum], name):
             continue
-        members = {item.text for items in inventory.items(surface).values() for item in items}
-        related = [Place(inventory.main_file(surface))]
-        for path, spans in uses.items():
-            times = Counter(span.text for span in spans) if spans else {}
-            for text, start in {span.text: span.start for span in reversed(spans)}.items():
-                scope, _, name = text.partition("::")
-                if scope != enum or name in members or inventory.may_hold(surface, name):
-                    continue
-                # Any other name is a placeholder, or a member of another type that is called the same.
-                if name.startswith(known) or re.fullmatch(headers.called, name):
-                    near = [each for each in members if each.startswith(f"{name}_")] or members
-                    message = f"{text} is not in {inventory.loaded.title(surface)}.{suggest(name, near)}"
-                    yield Finding("name-unknown", Place(path, start), text, message, name, related, count=times[text])
+        # Any other name is a placeholder, or a member of another type that is called the same.
+        if name.startswith(tuple(inventory.known_names())) or re.fullmatch(headers.called, name):
+            found.add(text)
+    return found
+
+
+def _unknown_members(
+    inventory: Inventory, surface: str, members: set[str], wrong: set[str], uses: dict[str, list[Span]]
+) -> Iterator[Finding]:
+    for path, spans in uses.items():
+        for text in sorted(wrong.intersection(span.text for span in spans)):
+            name, starts = text.partition("::")[2], [span.start for span in spans if span.text == text]
+            near = [each for each in members if each.startswith(f"{name}_")] or members
+            message = f"{text} is not in {inventory.loaded.title(surface)}.{suggest(name, near)}"
+            related = [Place(inventory.main_file(surface))]
+            yield Finding("name-unknown", Place(path, starts[0]), text, message, name, related, count=len(starts))

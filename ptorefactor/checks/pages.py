@@ -5,18 +5,18 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 
-from ptorefactor.base import globs
 from ptorefactor.base.edits import Edit
 from ptorefactor.base.findings import Finding, Fix, Place
 from ptorefactor.base.wording import suggest
 from ptorefactor.checks.engine.registry import batches, check
 from ptorefactor.inventory import documents
 from ptorefactor.inventory.core import Entry, Inventory
-from ptorefactor.inventory.reuse import shared
+from ptorefactor.inventory.reuse import kept, shared
 from ptorefactor.rules.schema import Pages
 from ptorefactor.syntax import svg
 from ptorefactor.syntax.base import Span
 from ptorefactor.tree.facts import Reader
+from ptorefactor.tree.trace import BATCHES
 
 
 def _spec(inventory: Inventory) -> Pages:
@@ -32,26 +32,22 @@ def _is_main(inventory: Inventory, entry: Entry) -> bool:
     return entry.path in paths and entry.key in inventory.by_key(spec.reference)
 
 
-def page_batches(inventory: Inventory) -> list[list[str]]:
-    return batches(documents.page_files(inventory))
-
-
-@check("page-title page-section", needs="pages", parts=page_batches)
-def outline(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
-    known, sections = inventory.instructions(), _spec(inventory).sections
-    for entry, page in documents.instruction_pages(inventory, paths):
+@check("page-title page-section", needs="pages", parts=batches)
+def outline(inventory: Inventory, batch: int) -> Iterator[Finding]:
+    known, sections = inventory.known(), _spec(inventory).sections
+    for entry, page in documents.instruction_pages(inventory, batch):
         if entry.key not in known:
             continue
-        name = known[entry.key].name
+        name = known[entry.key]
         title = next((heading for heading in page.headings if heading.level == 1), None)
         if title is None:
-            stray = inventory.facts.read(entry.path).startswith(2 * BOM_UTF8)
+            stray = inventory.snapshot.read(entry.path).startswith(2 * BOM_UTF8)
             cause = "It starts with two byte order marks: delete one." if stray else f"Start it with `# {name}`."
             fix = Fix([Edit(0, len(BOM_UTF8), b"")]) if stray else None
             message = f"The page of {name} has no title. {cause}"
             yield Finding("page-title", Place(entry.path), name, message, name, fix=fix)
         elif entry.key[1] not in [
-            inventory.fold(word.removeprefix(f"{known[entry.key].key[0]}.")) for word in _title_words(title.text)
+            inventory.fold(word.removeprefix(f"{entry.key[0]}.")) for word in _title_words(title.text)
         ]:
             message = f"The page of {name} has the title {title.text!r}, which does not name it."
             yield Finding("page-title", Place(entry.path, title.start), name, message, name)
@@ -73,7 +69,7 @@ def _title_words(title: str) -> list[str]:
 def translations(inventory: Inventory) -> Iterator[Finding]:
     assert inventory.rules.languages
     snapshot = inventory.snapshot
-    for path in globs.select(snapshot.paths, inventory.rules.languages.translated):
+    for path in snapshot.matching(inventory.rules.languages.translated):
         other = inventory.translation(path)
         if not snapshot.exists(other):
             name, wanted = posixpath.basename(path), posixpath.basename(other)
@@ -90,13 +86,13 @@ def _drawn(inventory: Inventory) -> dict[str, Entry]:
 
 @check("figure-mismatch", needs="pages.figures")
 def labels(inventory: Inventory) -> Iterator[Finding]:
-    known, drawn = inventory.instructions(), _drawn(inventory)
+    known, drawn = inventory.known(), _drawn(inventory)
     for path, texts in inventory.facts.many(Reader(svg.labels, list[Span]), drawn).items():
         entry, stem = drawn[path], posixpath.basename(path).rpartition(".")[0]
         right = (entry.key[1], inventory.fold(stem))
         wrong = [label for label in texts if label.text.isupper() and inventory.fold(label.text) not in right]
         if wrong and entry.key in known:
-            name = known[entry.key].name
+            name = known[entry.key]
             fix = Fix([Edit(label.start, label.start + len(label.text), name.encode()) for label in wrong])
             message = f"The figure of {name} is labelled {wrong[0].text}. Label it {name}."
             yield Finding(
@@ -111,12 +107,12 @@ def labels(inventory: Inventory) -> Iterator[Finding]:
             )
 
 
-@check("figure-mismatch figure-missing", needs="pages.figures", parts=page_batches)
-def embeds(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
+@check("figure-mismatch figure-missing", needs="pages.figures", parts=batches)
+def embeds(inventory: Inventory, batch: int) -> Iterator[Finding]:
     surface, drawn = _spec(inventory).figures, _drawn(inventory)
-    for entry, page in documents.instruction_pages(inventory, paths):
+    for entry, page in documents.instruction_pages(inventory, batch):
         own = inventory.by_key(surface).get(entry.key)
-        if not own or entry.key not in inventory.instructions():
+        if not own or entry.key not in inventory.known():
             continue
         name, figure = inventory.name(entry.key), posixpath.basename(own[0].path)
         shown = {
@@ -148,13 +144,19 @@ def embeds(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
 
 @check("figure-orphan", needs="pages.figures")
 def orphans(inventory: Inventory) -> Iterator[Finding]:
-    known, drawn = inventory.instructions(), _drawn(inventory)
+    known, drawn = inventory.known(), _drawn(inventory)
     strays = {posixpath.basename(path): entry for path, entry in drawn.items() if entry.key not in known}
-    if not strays or not all(map(inventory.entries, inventory.rules.names.source)):
+    if not strays or not all(map(inventory.has_entries, inventory.rules.names.source)):
         return
-    shown = {link.target.rpartition("/")[2] for page in documents.documents(inventory).values() for link in page.links}
+    shown = {file for batch in range(BATCHES) for file in _linked_files(inventory, batch)}
     for file, entry in strays.items():
         if file not in shown and not any(inventory.may_hold(each, entry.name) for each in inventory.rules.names.source):
             near = suggest(entry.name, inventory.known_names(), 1, 0.85)
             message = f"{entry.name} is no instruction, and no page shows {file}. Rename or delete it.{near}"
             yield Finding("figure-orphan", entry.place, file, message, entry.name)
+
+
+@kept
+def _linked_files(inventory: Inventory, batch: int) -> list[str]:
+    pages = documents.markdown_in(inventory, batch).values()
+    return sorted({link.target.rpartition("/")[2] for page in pages for link in page.links})

@@ -16,7 +16,7 @@ _AT_SOURCE = "{name} is in {source}, but not in {target}. Correct its spelling, 
 _AT_TARGET = "{name} is in {source}, but not in {target}. Add it here."
 
 
-@check("", parts=lambda inventory: inventory.rules.relations)
+@check("", parts=lambda rules: rules.relations)
 def relations(inventory: Inventory, relation: Relation) -> Iterator[Finding]:
     kind = _membership if relation.each else _repeats if relation.unique else _order
     return kind(inventory, relation)
@@ -103,7 +103,7 @@ def _absence(inventory: Inventory, relation: Relation, entries: list[Entry], pat
     )
     evidence = list({entry.path: entry.place for entry in reversed(entries)}.values())[::-1]
     finding = Finding(relation.rule, evidence[0], f"{name} in {target}", message, inventory.name(source.key))
-    if source.key not in inventory.instructions():
+    if source.key not in inventory.known():
         finding.instruction = source.name
     finding.roaming = not _is_kept_in_copies(inventory, relation)
     if inventory.rules.names.spellings == "exact":

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ptorefactor.base import globs
 from ptorefactor.base.findings import Finding, Place
 from ptorefactor.base.paths import join
-from ptorefactor.checks.engine.registry import check
+from ptorefactor.checks.engine.registry import batches, check
 from ptorefactor.inventory import placement, suites, survey
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.tree.facts import Reader
@@ -24,7 +24,11 @@ def symlinks(inventory: Inventory) -> Iterator[Finding]:
                 "Correct or delete it."
             )
             yield Finding("symlink-broken", Place(path), posixpath.basename(path), message)
-    bare = [path for path in snapshot.paths if "." not in path.rpartition("/")[2] and snapshot.is_file(path)]
+
+
+@check("symlink-broken", needs="repository", parts=batches)
+def links_as_files(inventory: Inventory, batch: int) -> Iterator[Finding]:
+    bare = [path for path in inventory.snapshot.files(["**"], batch=batch) if "." not in path.rpartition("/")[2]]
     for path, target in inventory.facts.readable(Reader(_path_held, str), bare).items():
         if target:
             message = (
@@ -51,7 +55,7 @@ def collisions(inventory: Inventory) -> Iterator[Finding]:
 
 @check(
     "surface-empty",
-    parts=lambda inventory: [name for name, spec in inventory.rules.surfaces.items() if not spec.optional],
+    parts=lambda rules: [name for name, spec in rules.surfaces.items() if not spec.optional],
 )
 def empty_surface(inventory: Inventory, surface: str) -> Iterator[Finding]:
     spec, files, title = inventory.rules.surfaces[surface], inventory.files(surface), inventory.loaded.title(surface)
@@ -89,6 +93,6 @@ def starting_points(inventory: Inventory) -> Iterator[Finding]:
 def idle_scripts(inventory: Inventory) -> Iterator[Finding]:
     tests = suites.tests_of(inventory)
     for path in filter(inventory.snapshot.is_file, tests.must_run):
-        if not placement.entries_of_file(inventory, tests.runs, path) and path not in inventory.facts.trace.failures:
+        if not placement.entries_of_file(inventory, tests.runs, path) and path not in inventory.snapshot.trace.failures:
             message = "No command that runs a test can be found here."
             yield Finding("surface-empty", Place(path), posixpath.basename(path), message)

@@ -10,7 +10,9 @@ from ptorefactor.base.findings import Finding, Fix, Place
 from ptorefactor.checks.engine.registry import check
 from ptorefactor.inventory import legacy
 from ptorefactor.inventory.core import Inventory
+from ptorefactor.inventory.reuse import kept
 from ptorefactor.syntax.cpp import lexer
+from ptorefactor.tree.trace import BATCHES
 from ptorefactor.usages import holders
 
 if TYPE_CHECKING:
@@ -19,22 +21,28 @@ if TYPE_CHECKING:
 
 @check("name-retired")
 def in_the_ledger(inventory: Inventory) -> Iterator[Finding]:
-    if retired := inventory.ledger.retired():
-        yield from _uses(inventory, holders.searched(inventory), retired)
+    yield from _uses(inventory, inventory.ledger.retired(), code_only=False)
 
 
 @check("name-retired")
 def in_the_table(inventory: Inventory) -> Iterator[Finding]:
     """Prose may speak of a name that only the documentation knows to be old; code may not."""
     recorded = inventory.ledger.retired()
-    if tabled := {old: new for old, new in legacy.retired(inventory).items() if old not in recorded}:
-        yield from _uses(
-            inventory, [path for path in holders.searched(inventory) if path.endswith(lexer.SUFFIXES)], tabled
-        )
+    tabled = {old: new for old, new in legacy.retired(inventory).items() if old not in recorded}
+    yield from _uses(inventory, tabled, code_only=True)
 
 
-def _uses(inventory: Inventory, paths: list[str], successors: dict[str, str]) -> Iterator[Finding]:
-    holding = holders.holders(inventory, paths, successors)
+@kept
+def _holders(inventory: Inventory, batch: int, code_only: bool, *names: str) -> dict[str, list[str]]:
+    paths = [path for path in holders.searched(inventory, batch) if not code_only or path.endswith(lexer.SUFFIXES)]
+    return holders.holders(inventory, paths, names)
+
+
+def _uses(inventory: Inventory, successors: dict[str, str], code_only: bool) -> Iterator[Finding]:
+    holding: defaultdict[str, list[str]] = defaultdict(list)
+    for batch in range(BATCHES) if successors else ():
+        for name, paths in _holders(inventory, batch, code_only, *successors).items():
+            holding[name] += paths
     if not holding:
         return
     from ptorefactor.usages import retired  # most trees never need the engine
@@ -55,7 +63,7 @@ def in_paths(inventory: Inventory) -> Iterator[Finding]:
     surfaces = [name for name, spec in inventory.rules.surfaces.items() if spec.read == "path" and retired]
     for entry in (each for surface in surfaces for each in inventory.entries(surface)):
         old = folded.get(entry.key[1], "")
-        is_stray = old and entry.key not in inventory.instructions() and not inventory.ledger.leaves(old, entry.path)
+        is_stray = old and entry.key not in inventory.known() and not inventory.ledger.leaves(old, entry.path)
         if is_stray and not globs.matches(entry.path, inventory.rules.rename.exclude):
             message = f"{posixpath.basename(entry.path)} is named after {old}, which {_fate(retired[old])}."
             yield Finding("name-retired", entry.place, f"path {old}", f"{message} Move or delete it.", old)

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from ptorefactor.base.edits import Edit
 from ptorefactor.base.findings import Finding, Fix, Place
 from ptorefactor.base.wording import count, suggest
-from ptorefactor.checks.engine.registry import check
-from ptorefactor.checks.pages import page_batches
-from ptorefactor.inventory import backends, dispatch, documents
+from ptorefactor.checks.engine.registry import batches, check
+from ptorefactor.inventory import backends, dispatch, documents, skeletons
 from ptorefactor.inventory.build import Body, Build
-from ptorefactor.inventory.core import Entry, Inventory
+from ptorefactor.inventory.core import Entry, Inventory, Key
+from ptorefactor.inventory.reuse import kept
 from ptorefactor.inventory.sources import headers_of
 from ptorefactor.syntax.base import Item, Signature, Span, line_span, replacing
 from ptorefactor.syntax.cpp import comparison, lexer, signature
 from ptorefactor.syntax.cpp.signature import Call
+
+Mismatch = tuple[Call, list[Body]]
 
 
 def _gaps(item: Item, overloads: list[Entry]) -> tuple[dict[str, str], Entry]:
@@ -78,7 +80,7 @@ def _meant(item: Item, beside: list[Item], overloads: list[Entry]) -> Entry | No
 
 def _copying(inventory: Inventory, real: Entry, path: str, item: Item) -> Fix:
     """Write the header's declaration over another, with that one's indentation and line ends."""
-    header, data = inventory.facts.read(real.path), inventory.facts.read(path)
+    header, data = inventory.snapshot.read(real.path), inventory.snapshot.read(path)
     text = header[real.item.unit[0] : _end_of_parameters(header, real.item)]
     first, stop = line_span(data, item.unit[0])
     indent = data[first : item.unit[0]]
@@ -91,13 +93,13 @@ def _end_of_parameters(data: bytes, item: Item) -> int:
     return item.start + lexer.closing(code, code.index(b"("))
 
 
-@check("doc-signature", needs="pages headers.api", parts=page_batches)
-def quoted(inventory: Inventory, paths: list[str]) -> Iterator[Finding]:
+@check("doc-signature", needs="pages headers.api", parts=batches)
+def quoted(inventory: Inventory, batch: int) -> Iterator[Finding]:
     if not inventory.entries(headers_of(inventory).api):
         return
     known = inventory.known_names() | set(inventory.ledger.retired())
     known |= {entry.name for entry in inventory.entries(headers_of(inventory).api)}
-    for entry, page in documents.instruction_pages(inventory, paths):
+    for entry, page in documents.instruction_pages(inventory, batch):
         found: dict[tuple[str, ...], Finding] = {}
         for finding in filter(
             None, (_quote(inventory, entry, item, page.declarations, known) for item in page.declarations)
@@ -137,24 +139,32 @@ def _quote(inventory: Inventory, page: Entry, item: Item, quoted: list[Item], kn
 
 @check("impl-signature", needs="headers.api")
 def implementations(inventory: Inventory) -> Iterator[Finding]:
-    refused: dict[tuple[str, int], dict[str, tuple[Call, list[Body]]]] = {}
-    overloads = {}
-    for backend in (name for name in headers_of(inventory).backends if backends.is_wired(inventory, name)):
-        implemented = backends.implemented(inventory, backend)
-        for build in backends.builds(inventory, backend):
-            for entry, calls in dispatch.calls(inventory, build):
-                if entry.key in implemented and (refusal := _refusal(inventory, build, entry, calls)):
-                    refused.setdefault((entry.path, entry.start), {})[backend] = refusal
-                    overloads[entry.path, entry.start] = entry
-    for place, by_backend in refused.items():
-        yield _unusable(inventory, overloads[place], by_backend)
+    refused: dict[tuple[Key, int], dict[str, Mismatch]] = {}
+    for backend in headers_of(inventory).backends:
+        for overload, mismatch in _refusals(inventory, backend).items():
+            refused.setdefault(overload, {})[backend] = mismatch
+    for (key, position), by_backend in refused.items():
+        yield _unusable(inventory, backends.declarations(inventory)[key][position], by_backend)
 
 
-def _refusal(inventory: Inventory, build: Build, entry: Entry, calls: list[Call]) -> tuple[Call, list[Body]] | None:
+@kept
+def _refusals(inventory: Inventory, backend: str) -> dict[tuple[Key, int], Mismatch]:
+    """The overloads, by key and position, that do not build on a backend which implements their instruction."""
+    if not backends.is_wired(inventory, backend):
+        return {}
+    found, implemented = {}, backends.implemented(inventory, backend)
+    for build in backends.builds(inventory, backend):
+        for key, position, calls in dispatch.calls(inventory, build):
+            if key in implemented and (mismatch := _refusal(inventory, build, key, calls)):
+                found[key, position] = mismatch
+    return found
+
+
+def _refusal(inventory: Inventory, build: Build, key: Key, calls: list[Call]) -> Mismatch | None:
     """A call and the definitions that it does not fit, if no call of an overload fits any."""
     found = None
     for call in calls:
-        bodies = backends.bodies(inventory, build, entry.key, call.function)
+        bodies = backends.bodies(inventory, build, key, call.function)
         for body in bodies:
             if not body.signature or signature.takes(_with_defaults(build, call, body.signature), call):
                 return None
@@ -170,7 +180,7 @@ def _with_defaults(build: Build, call: Call, defined: Signature) -> Signature:
     return next((each for each in alike if signature.takes(each, call)), defined)
 
 
-def _unusable(inventory: Inventory, entry: Entry, refusals: dict[str, tuple[Call, list[Body]]]) -> Finding:
+def _unusable(inventory: Inventory, entry: Entry, refusals: dict[str, Mismatch]) -> Finding:
     call, _ = next(iter(refusals.values()))
     bodies = [body for _, found in refusals.values() for body in found]
     passed = count(call.arguments, "argument")
@@ -181,7 +191,8 @@ def _unusable(inventory: Inventory, entry: Entry, refusals: dict[str, tuple[Call
         f"{', '.join(refusals)} takes, so it does not build there. Add that definition, or guard the overload."
     )
     subject = f"{inventory.qualified(entry.key)} with {call.arguments} and {call.templates}"
-    related = list({body.place.path: body.place for body in reversed(bodies)}.values())[::-1]
+    spots = list({body.spot.path: body.spot for body in reversed(bodies)}.values())[::-1]
+    related = [skeletons.place(inventory, spot) for spot in spots]
     return Finding(
         "impl-signature", entry.place, subject, message, entry.name, related, members=list(refusals), roaming=True
     )

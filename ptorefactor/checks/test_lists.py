@@ -10,17 +10,21 @@ from ptorefactor.base.wording import suggest
 from ptorefactor.checks.engine.registry import check
 from ptorefactor.inventory import backends, suites
 from ptorefactor.inventory.core import Inventory
+from ptorefactor.inventory.reuse import kept
 from ptorefactor.inventory.sources import (
-    consumers,
     headers_of,
+    outside_library,
+    read_sources,
 )
 from ptorefactor.inventory.suites import BUILD_FILE
+from ptorefactor.rules.schema import Rules
 from ptorefactor.syntax.base import Item
 from ptorefactor.syntax.cmake import commands as cmake
 from ptorefactor.syntax.cmake.commands import Command
 from ptorefactor.syntax.cpp import lexer
-from ptorefactor.syntax.cpp.source import is_conditional
+from ptorefactor.syntax.cpp.source import Source, is_conditional
 from ptorefactor.tree.facts import Reader
+from ptorefactor.tree.snapshot import SYMLINK
 
 _COMMANDS = Reader(cmake.commands, list[Command])
 
@@ -45,7 +49,7 @@ def lists(inventory: Inventory) -> Iterator[Finding]:
                 yield Finding("test-list-stale", place, name, message)
         computed = [glob for glob in suite.disabled if "*" in glob]
         gap = Gap(suite.list_file, "this list of tests", suite.list_file, len(first))
-        for name in sorted(suite.cases.keys() - first.keys() - suite.disabled):
+        for name in sorted(suite.cases.keys() - first.keys() - set(suite.disabled)):
             if globs.matches(name, computed):
                 continue
             main = [item for item in suite.listed if item.fields["list"] == suite.listed[0].fields["list"]]
@@ -66,7 +70,8 @@ def lists(inventory: Inventory) -> Iterator[Finding]:
 
 def _is_buildable(inventory: Inventory, folder: str) -> bool:
     """A dangling symlink counts: it is reported as that."""
-    return folder in inventory.snapshot.links or inventory.snapshot.resolve(f"{folder}/{BUILD_FILE}") is not None
+    snapshot = inventory.snapshot
+    return snapshot.mode(folder) == SYMLINK or snapshot.resolve(f"{folder}/{BUILD_FILE}") is not None
 
 
 @check("test-target", needs="tests")
@@ -109,43 +114,49 @@ def _target(
                     yield Finding("test-target", Place(path, own.arguments[0].start), f"{name} {file}", message)
 
 
-@check("test-unimplemented", needs="tests headers.api")
-def unimplemented(inventory: Inventory) -> Iterator[Finding]:
-    sources, declared = consumers(inventory), backends.declarations(inventory)
+@kept
+def _lacking(inventory: Inventory, backend: str) -> list[str]:
+    """The intrinsics that dispatch to an implementation which other backends have, and this one has not."""
+    headers, declared = headers_of(inventory), backends.overloads(inventory)
     available = {
-        backend: {declared[key][0].name for key in backends.implemented(inventory, backend)}
-        for backend in headers_of(inventory).backends
+        each: {declared[key][0].name for key in backends.implemented(inventory, each)} for each in headers.backends
     }
-    dispatching = {overloads[0].name for overloads in declared.values() if any(each.item.cells for each in overloads)}
-    dispatching = {name for name in dispatching if not inventory.may_hold(headers_of(inventory).api, name)}
-    for folder, backend in suites.tests_of(inventory).backends.items():
-        suite = suites.suites(inventory).get(folder)
-        if not suite or not backends.is_wired(inventory, backend):
-            continue
-        absent = dispatching & set().union(*available.values()) - available[backend]
-        for item in {each.text: each for each in reversed(suite.listed) if each.text in suite.cases}.values():
-            files = [path for path in suites.sources(inventory, suite.cases[item.text]) if path in sources]
-            own = {name for path in files for name in sources[path].declared}
-            calls = {
-                name: Place(path, sources[path].calls[name])
-                for path in files
-                for name in sorted(sources[path].calls.keys() & absent - own)
-                if not is_conditional(sources[path], sources[path].calls[name])
-            }
-            if calls:
-                names = ", ".join(calls)
-                message = (
-                    f"{item.text} is listed for {backend}, but calls {names}, which that backend does not implement. "
-                    "Implement it, or comment the entry out."
-                )
-                yield Finding(
-                    "test-unimplemented",
-                    suite.place(item),
-                    item.text,
-                    message,
-                    next(iter(calls)),
-                    list(calls.values()),
-                    None,
-                    list(calls),
-                    causes=[backend],
-                )
+    dispatching = {overloads[0].name for overloads in declared.values() if any(each.calls for each in overloads)}
+    elsewhere = set().union(*available.values()) - available[backend]
+    return sorted(name for name in dispatching & elsewhere if not inventory.may_hold(headers.api, name))
+
+
+def _tested_backends(rules: Rules) -> list[tuple[str, str]]:
+    return list(rules.tests.backends.items()) if rules.tests else []
+
+
+@check("test-unimplemented", needs="tests headers.api", parts=_tested_backends)
+def unimplemented(inventory: Inventory, tested: tuple[str, str]) -> Iterator[Finding]:
+    folder, backend = tested
+    suite = suites.suites(inventory).get(folder)
+    if not suite or not backends.is_wired(inventory, backend):
+        return
+    lacking = set(_lacking(inventory, backend))
+    items = {each.text: each for each in reversed(suite.listed) if each.text in suite.cases}
+    files = {name: outside_library(inventory, inventory.snapshot.under(suite.cases[name])) for name in items}
+    sources = read_sources(inventory, [path for paths in files.values() for path in paths])
+    for name, item in items.items():
+        if calls := _sure_calls({path: sources[path] for path in files[name]}, lacking):
+            message = (
+                f"{name} is listed for {backend}, but calls {', '.join(calls)}, which that backend does not implement. "
+                "Implement it, or comment the entry out."
+            )
+            finding = Finding("test-unimplemented", suite.place(item), name, message, next(iter(calls)))
+            finding.related, finding.members, finding.causes = list(calls.values()), list(calls), [backend]
+            yield finding
+
+
+def _sure_calls(sources: dict[str, Source], names: set[str]) -> dict[str, Place]:
+    """Where one test's files call some names under no condition, unless they declare them too."""
+    own = {name for source in sources.values() for name in source.declared}
+    return {
+        name: Place(path, source.calls[name])
+        for path, source in sources.items()
+        for name in sorted((source.calls.keys() & names) - own)
+        if not is_conditional(source, source.calls[name])
+    }

@@ -13,6 +13,7 @@ from ptorefactor.inventory.suites import Run, Suite
 from ptorefactor.syntax.base import Span, decode, replacing
 from ptorefactor.syntax.cpp import gtest
 from ptorefactor.syntax.shell import options
+from ptorefactor.tree.trace import BATCHES
 
 
 @check("test-not-run", needs="tests.runs")
@@ -25,7 +26,7 @@ def not_run(inventory: Inventory) -> Iterator[Finding]:
             named = {run.test for run in own}
             if any(not options.is_literal(name) for name in named):
                 # Any word of the script may be what a variable holds.
-                named |= set(re.findall(r"\w+", decode(inventory.facts.read(script)))) - {spec.everything}
+                named |= set(re.findall(r"\w+", decode(inventory.snapshot.read(script)))) - {spec.everything}
             if spec.everything in named:
                 continue
             gap = Gap(f"{script} for {suite.folder}", f"the runs of {suite.folder}", script, len(named))
@@ -58,9 +59,9 @@ def documentation(inventory: Inventory) -> Iterator[Finding]:
     # A name that is a test nowhere is a placeholder, such as `my_test`.
     real = {name for suite in found for name in suite.cases}
     # An example stays right while its test is commented out for a time.
-    paused = {(suite.folder, name) for suite in found for name in suite.disabled & suite.cases.keys()}
+    paused = {(suite.folder, name) for suite in found for name in suite.cases.keys() & suite.disabled}
     paused -= {(suite.folder, item.text) for suite in found for item in suite.listed}
-    runs = suites.documented_runs(inventory)
+    runs = [run for batch in range(BATCHES) for run in suites.documented_runs(inventory, batch)]
     yield from _runs(inventory, [run for run in runs if run.test in real and (run.suite, run.test) not in paused])
 
 
@@ -85,7 +86,7 @@ def _runs(inventory: Inventory, runs: list[Run]) -> Iterator[Finding]:
     for run in filtered:
         for finding in _filter(run, tests.get(found[run.suite].cases[run.test], {})):
             # A filter that is put together from parts is not written at its place.
-            is_written = run.filter and inventory.facts.read(run.path).startswith(
+            is_written = run.filter and inventory.snapshot.read(run.path).startswith(
                 run.filter.text.encode(), run.filter.start
             )
             finding.fix = finding.fix if is_written else None

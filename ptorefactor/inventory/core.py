@@ -13,15 +13,17 @@ from ptorefactor.base import globs, names
 from ptorefactor.base.findings import Place
 from ptorefactor.inventory import readers
 from ptorefactor.inventory.includes import Includes
-from ptorefactor.inventory.reuse import shared
+from ptorefactor.inventory.reuse import kept, shared
 from ptorefactor.rules.schema import Loaded, Surface
 from ptorefactor.state.ledger import Ledger
 from ptorefactor.syntax.base import Item, decode, salvaged
 from ptorefactor.syntax.cpp import lexer, source
 from ptorefactor.syntax.cpp.flow import Directive
 from ptorefactor.tree.cache import Cache
-from ptorefactor.tree.facts import Facts, Reader, Trace
+from ptorefactor.tree.facts import Facts, Reader
+from ptorefactor.tree.results import Results
 from ptorefactor.tree.snapshot import Head, Snapshot
+from ptorefactor.tree.trace import Trace
 
 Key = tuple[str, str]  # namespace and folded name
 
@@ -55,6 +57,7 @@ class Inventory:
         self.facts = Facts(snapshot, cache)
         self.ledger = Ledger.of(snapshot, cache)
         self.memo: dict[Hashable, tuple[Any, Trace]] = {}
+        self.results: Results | None = None  # once checks have run
         self.fold: Callable[[str], str] = names.fold if self.rules.names.spellings == "all" else str
         self._namespaces = {name: re.compile(each) for name, each in self.rules.names.namespaces.items()}
         cache.capacity = max(cache.capacity, 2 * len(snapshot.modes))
@@ -76,7 +79,9 @@ class Inventory:
 
     @shared
     def files(self, surface: str) -> list[str]:
-        return self.among(surface, self.snapshot.paths)
+        spec = self.rules.surfaces[surface]
+        find = self.snapshot.matching if spec.read == "path" else self.snapshot.files
+        return [*find(spec.files, spec.exclude), *sorted(self.included(surface) if spec.follow_includes else ())]
 
     def among(self, surface: str, paths: Iterable[str]) -> list[str]:
         """Those of `paths` that belong to a surface."""
@@ -92,7 +97,7 @@ class Inventory:
         assert self.rules.headers, "only called when the rules describe headers"
         return Includes(self.snapshot, self.rules.headers)
 
-    @shared
+    @kept
     def included(self, surface: str) -> dict[str, str]:
         """The headers with entries that a surface's own files include, each with the file that leads to it.
 
@@ -113,9 +118,8 @@ class Inventory:
             origins |= new
             pending = list(new)
         others = [path for path in origins if path not in roots]
-        with self.facts.traced() as trace:
+        with self.facts.forgiving():
             holders = {entry.path for entry in self.entries_in(surface, others)}
-            trace.failures.clear()
         return {path: origins[path] for path in others if path in holders}
 
     @shared
@@ -133,13 +137,13 @@ class Inventory:
         else:
             found = self._named_items(surface, spec, readers.items(self.facts, spec, self.rules, paths))
         ignored = globs.pattern(spec.ignore).fullmatch
-        kept = [entry for entry in found if not ignored(entry.name)]
+        wanted = [entry for entry in found if not ignored(entry.name)]
         if spec.parallel_to:
-            return self._named_by_position(kept, self.entries(spec.parallel_to))
+            return self._named_by_position(wanted, self.entries(spec.parallel_to))
         may_be_bare = (
             self.rules.names.prefix.endswith(tuple(names.SEPARATORS)) and surface not in self.rules.names.source
         )
-        return list(map(self._with_prefix, kept)) if may_be_bare and kept else kept
+        return list(map(self._with_prefix, wanted)) if may_be_bare and wanted else wanted
 
     def _named_by_position(self, entries: list[Entry], leaders: list[Entry]) -> list[Entry]:
         """If the two differ in length, no position says anything."""
@@ -152,7 +156,7 @@ class Inventory:
     def _with_prefix(self, entry: Entry) -> Entry:
         """An entry that is no name, but is one with the prefix, is that name."""
         name = self.rules.names.prefix + entry.name
-        key, known = (entry.key[0], self.fold(name)), self.instructions()
+        key, known = (entry.key[0], self.fold(name)), self.known()
         return replace(entry, name=name, key=key) if key in known and entry.key not in known else entry
 
     @shared
@@ -208,6 +212,11 @@ class Inventory:
         """The file that holds most of a surface's entries. The surface must have some."""
         return Counter(entry.path for entry in self.entries(surface)).most_common(1)[0][0]
 
+    @kept
+    def has_entries(self, surface: str) -> bool:
+        return bool(self.entries(surface))
+
+    @kept
     def whole(self, surface: str) -> bool:
         """Whether a surface was read in full. If not, its gaps prove nothing."""
         if self.rules.surfaces[surface].read != "path" and len(self.items(surface)) < len(self.files(surface)):
@@ -216,14 +225,15 @@ class Inventory:
 
     def may_hold(self, surface: str, name: str) -> bool:
         """Whether a name may be in a file of the surface that cannot be read. If so, its absence proves nothing."""
-        stem = names.fold(names.stem(name, self.rules.names.prefix))
-        return any(text is None or stem in text for text in self._unread_texts(surface))
+        texts = self._unread_texts(surface)
+        stem = names.fold(names.stem(name, self.rules.names.prefix)) if texts else ""
+        return any(text is None or stem in text for text in texts)
 
-    @shared
+    @kept
     def _unread_texts(self, surface: str) -> list[str | None]:
         if self.rules.surfaces[surface].read == "path":
             return []
-        unread = [self.facts.read(path) for path in self.files(surface) if path not in self.items(surface)]
+        unread = [self.snapshot.read(path) for path in self.files(surface) if path not in self.items(surface)]
         return [None if isinstance(data, Head) else names.fold(decode(salvaged(data))) for data in unread]
 
     @shared
@@ -235,12 +245,16 @@ class Inventory:
                 found.setdefault(key, entries[0])
         return found
 
+    @kept
+    def known(self) -> dict[Key, str]:
+        """The name of every instruction. Unlike their entries, these outlast most edits."""
+        return {key: entry.name for key, entry in self.instructions().items()}
+
     def name(self, key: Key) -> str:
-        entry = self.instructions().get(key)
-        return entry.name if entry else key[1]
+        return self.known().get(key, key[1])
 
     def known_names(self) -> set[str]:
-        return {entry.name for entry in self.instructions().values()}
+        return set(self.known().values())
 
     @shared
     def original(self) -> Callable[[str], str]:

@@ -26,7 +26,7 @@ def stated(inventory: Inventory, surface: str) -> Iterator[Count]:
         patterns = {path: each for glob, each in spec.size.items() for path in inventory.snapshot.files([glob])}
     for path, pattern in patterns.items():
         entries = placement.entries_of_file(inventory, surface, path) or inventory.entries(surface)
-        for match in re.finditer(pattern.encode(), inventory.facts.read(path)):
+        for match in re.finditer(pattern.encode(), inventory.snapshot.read(path)):
             number = "count" if "count" in match.re.groupindex else 1
             group = decode(match.groupdict().get("group") or b"")
             counted = [each for each in entries if not group or (each.item.cells and each.item.cells[0].text == group)]

@@ -9,8 +9,8 @@ from msgspec import msgpack
 from ptorefactor.base.errors import Unreadable
 from ptorefactor.inventory import backends
 from ptorefactor.inventory.build import Build
-from ptorefactor.inventory.core import Entry, Inventory
-from ptorefactor.inventory.reuse import shared
+from ptorefactor.inventory.core import Inventory, Key
+from ptorefactor.inventory.reuse import kept, shared
 from ptorefactor.inventory.sources import headers_of
 from ptorefactor.syntax.base import decode
 from ptorefactor.syntax.cpp import lexer, macros, signature
@@ -20,27 +20,32 @@ from ptorefactor.tree.facts import Reader
 _MOST_BUILDS = 40  # whose expansions are cached
 
 
-def calls(inventory: Inventory, build: Build) -> Iterator[tuple[Entry, list[Call]]]:
-    """The overloads that a build surely has, with their calls. One is left out if a call of its cannot be counted."""
-    expanded = _expanded(inventory, build)
-    for entry, statements in _statements(inventory):
-        if build.takes(entry.path, entry.start):
-            live = [(build.takes(entry.path, offset), text) for offset, text in statements]
-            found = [call for taken, text in live if taken is not False for call in expanded[text] or [None]]
-            if found and all(found) and any(taken for taken, _ in live):
-                yield entry, [call for call in found if call]
+def calls(inventory: Inventory, build: Build) -> Iterator[tuple[Key, int, list[Call]]]:
+    """The overloads that a build surely has, by key and position, with their calls.
+
+    One is left out if a call of its cannot be counted.
+    """
+    expanded, statements = _expanded(inventory, build), _statements(inventory)
+    for key, overloads in backends.overloads(inventory).items():
+        for position, overload in enumerate(overloads):
+            if build.takes(*overload.spot):
+                taken = [build.takes(overload.spot.path, rank) for _, rank in overload.calls]
+                live = [text for text, each in zip(statements[key][position], taken, strict=True) if each is not False]
+                found = [call for text in live for call in expanded[text] or [None]]
+                if all(found) and any(taken):
+                    yield key, position, [call for call in found if call]
 
 
-@shared
-def _statements(inventory: Inventory) -> list[tuple[Entry, list[tuple[int, str]]]]:
-    """Each overload, with the offset and the text of each statement in which it dispatches."""
-    overloads = [entry for entries in backends.declarations(inventory).values() for entry in entries]
+@kept
+def _statements(inventory: Inventory) -> dict[Key, list[list[str]]]:
+    """For each overload, the text of each statement in which it dispatches."""
+    declared = backends.declarations(inventory)
     reader = Reader(_dispatching, dict[int, str], headers_of(inventory).dispatch)
-    texts = inventory.facts.many(reader, {entry.path for entry in overloads})
-    return [
-        (entry, [(cell.start, texts[entry.path].get(cell.start, "")) for cell in entry.item.cells])
-        for entry in overloads
-    ]
+    texts = inventory.facts.many(reader, {entry.path for entries in declared.values() for entry in entries})
+    return {
+        key: [[texts[entry.path].get(cell.start, "") for cell in entry.item.cells] for entry in entries]
+        for key, entries in declared.items()
+    }
 
 
 def _dispatching(data: bytes, pattern: str) -> dict[int, str]:
@@ -56,8 +61,8 @@ def _expanded(inventory: Inventory, build: Build) -> dict[str, list[Call | None]
     """Most builds share their dispatch macros, and an edit seldom touches them, so the expansions are cached."""
     suffix = headers_of(inventory).suffix
     texts, words = _texts(inventory)
-    pasted = [name for name in build.all_macros if name.endswith(suffix)]
-    used = macros.used_by([*words, *pasted], build.all_macros)
+    pasted = [name for name in build.macros if name.endswith(suffix)]
+    used = macros.used_by([*words, *pasted], build.macros)
 
     def expand() -> dict[str, list[Call | None]]:
         found: dict[str, list[Call | None]] = {text: [] for text in texts}
@@ -72,5 +77,7 @@ def _expanded(inventory: Inventory, build: Build) -> dict[str, list[Call | None]
 
 @shared
 def _texts(inventory: Inventory) -> tuple[list[str], set[str]]:
-    texts = sorted({text for _, statements in _statements(inventory) for _, text in statements})
+    texts = sorted(
+        {text for overloads in _statements(inventory).values() for statements in overloads for text in statements}
+    )
     return texts, set(re.findall(r"\w+", " ".join(texts)))

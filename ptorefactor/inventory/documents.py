@@ -10,12 +10,13 @@ from urllib.parse import quote, unquote, unquote_to_bytes
 from ptorefactor.base.errors import Refusal
 from ptorefactor.base.paths import join
 from ptorefactor.inventory.core import Entry, Inventory
-from ptorefactor.inventory.reuse import shared
+from ptorefactor.inventory.reuse import kept, shared
 from ptorefactor.syntax import data, examples, pattern
 from ptorefactor.syntax.anchors import slugs
 from ptorefactor.syntax.base import Item
 from ptorefactor.syntax.python import literals
 from ptorefactor.tree.facts import Reader
+from ptorefactor.tree.trace import batch_of
 
 _LEFT_OUT = ("exclude_docs", "draft_docs")
 _EXTERNAL = re.compile(r"[A-Za-z][\w+.-]*:|//")
@@ -32,21 +33,17 @@ def read_documents(inventory: Inventory, paths: list[str]) -> dict[str, examples
 
 
 @shared
-def markdown_files(inventory: Inventory) -> list[str]:
+def markdown_in(inventory: Inventory, batch: int) -> dict[str, examples.Document]:
+    """One batch of the pages whose links are checked."""
     links = inventory.rules.links
-    return inventory.snapshot.files(links.files, links.exclude) if links else []
+    return read_documents(inventory, inventory.snapshot.files(links.files, links.exclude, batch) if links else [])
 
 
-@shared
-def documents(inventory: Inventory) -> dict[str, examples.Document]:
-    return read_documents(inventory, markdown_files(inventory))
-
-
-@shared
-def anchors(inventory: Inventory, path: str) -> set[str] | None:
+@kept
+def anchors(inventory: Inventory, path: str) -> list[str] | None:
     """What may follow `#` in a link to a page, or None if that cannot be told."""
     page = read_documents(inventory, [path]).get(path)
-    return {slug for pair in slugs(page.headings) for slug in pair} | {*page.ids, "top"} if page else None
+    return [*(slug for pair in slugs(page.headings) for slug in pair), *page.ids, "top"] if page else None
 
 
 def destination(page: str, target: str) -> tuple[str, str] | None:
@@ -134,14 +131,18 @@ def is_on_unknown_site(inventory: Inventory, page: str) -> bool:
     return page.startswith(tuple(f"{posixpath.dirname(each)}/" for each in inventory.rules.surfaces[spec.nav].files))
 
 
-def page_files(inventory: Inventory) -> list[str]:
-    surfaces = inventory.rules.pages.surfaces if inventory.rules.pages else []
-    return sorted({path for surface in surfaces for path in inventory.files(surface)})
+@shared
+def _page_entries(inventory: Inventory) -> dict[int, list[Entry]]:
+    found: dict[int, list[Entry]] = {}
+    for surface in inventory.rules.pages.surfaces if inventory.rules.pages else []:
+        for entry in inventory.entries(surface):
+            found.setdefault(batch_of(entry.path), []).append(entry)
+    return found
 
 
-def instruction_pages(inventory: Inventory, paths: list[str]) -> list[tuple[Entry, examples.Document]]:
-    """Those of `paths` that are the page of a name."""
-    surfaces, wanted = inventory.rules.pages.surfaces if inventory.rules.pages else [], set(paths)
-    entries = [entry for surface in surfaces for entry in inventory.entries(surface) if entry.path in wanted]
+@shared
+def instruction_pages(inventory: Inventory, batch: int) -> list[tuple[Entry, examples.Document]]:
+    """One batch of the pages that are named after something."""
+    entries = _page_entries(inventory).get(batch, [])
     read = read_documents(inventory, [each.path for each in entries if inventory.snapshot.is_file(each.path)])
     return [(entry, read[entry.path]) for entry in entries if entry.path in read]

@@ -18,17 +18,17 @@ class Includes:
         self._roots = headers.include_dirs
         self.is_ours = globs.pattern(headers.own_includes).fullmatch
         self.is_generated = globs.pattern(headers.generated).fullmatch
-        self._rooted: dict[str, tuple[str, str | None]] = {}
+        self._rooted: dict[str, tuple[str, list[str]]] = {}
 
     def resolve(self, path: str, text: str) -> str | None:
         """`text` is what follows `#include` in the file `path`."""
-        if (found := self._rooted.get(text)) is None:
+        if text not in self._rooted:
             written = written_target(text)
-            rooted = next(filter(self._snapshot.is_file, [join(root, written) for root in self._roots]), None)
-            found = self._rooted[text] = written, rooted
-        if text[:1] == '"' and self._snapshot.is_file(beside := join(path.rpartition("/")[0], found[0])):
+            self._rooted[text] = written, [join(root, written) for root in self._roots]
+        written, rooted = self._rooted[text]
+        if text[:1] == '"' and self._snapshot.is_file(beside := join(path.rpartition("/")[0], written)):
             return beside
-        return found[1]
+        return next(filter(self._snapshot.is_file, rooted), None)
 
     def of(self, path: str, directives: list[Directive]) -> list[str]:
         """The files that one file includes, under any condition."""

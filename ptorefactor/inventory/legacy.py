@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ptorefactor.base import globs
 from ptorefactor.inventory.core import Inventory
+from ptorefactor.inventory.reuse import kept
 from ptorefactor.rules.schema import Legacy
 from ptorefactor.syntax import markdown
 from ptorefactor.syntax.base import Span, decode, line_span
@@ -67,6 +68,7 @@ def retired(inventory: Inventory) -> dict[str, str]:
     return _successors(inventory) | inventory.ledger.retired()
 
 
+@kept
 def _successors(inventory: Inventory) -> dict[str, str]:
     """Each legacy name in the tables, with the end of its chain of renames. A name that is in use again is left out."""
     spec = inventory.rules.rename.legacy

@@ -1,7 +1,7 @@
 """Which backend a file or an entry is for."""
 
 from ptorefactor.base import globs
-from ptorefactor.inventory import backends, suites
+from ptorefactor.inventory import backends, skeletons, suites
 from ptorefactor.inventory.core import Entry, Inventory
 from ptorefactor.inventory.reuse import shared
 from ptorefactor.inventory.sources import headers_of
@@ -21,10 +21,9 @@ def of_file(inventory: Inventory, path: str, offset: int = 0) -> set[str]:
     There are none for what all of them share.
     """
     known = headers_of(inventory).backends
+    spot = skeletons.spot(inventory, path, offset)
     taking = {
-        name
-        for name in known
-        if any(build.takes(path, offset) is not False for build in backends.builds(inventory, name))
+        name for name in known if any(build.takes(*spot) is not False for build in backends.builds(inventory, name))
     }
     own = owners(inventory, path)
     return set() if taking == set(known) else taking | (set() if offset and taking else own)

@@ -40,7 +40,7 @@ def _by_file(inventory: Inventory, surface: str) -> dict[str, list[Entry]]:
 def groups(inventory: Inventory, surface: str) -> dict[Key, str]:
     """The category of each instruction, if the surface is arranged by one."""
     field = next(iter(inventory.rules.surfaces[surface].mirrors), "")
-    values = {key: mirrored(inventory, key, field, "") for key in inventory.instructions()} if field else {}
+    values = {key: mirrored(inventory, key, field, "") for key in inventory.known()} if field else {}
     return {key: value for key, value in values.items() if value}
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from ptorefactor.base import globs
 from ptorefactor.base.errors import Refusal
 from ptorefactor.base.paths import STATE
 from ptorefactor.inventory.core import Inventory
@@ -70,7 +69,7 @@ class Project:
         Rules that are only on disk do not judge a tree `as_committed`.
         """
         if tree:
-            _refuse_links(path for path in (STATE, *tree.under(STATE)) if tree.modes.get(path) == SYMLINK)
+            _refuse_links(path for path in (STATE, *tree.under(STATE)) if tree.mode(path) == SYMLINK)
         if self.rules_file:
             return self._rules_in(self.rules_file, str(self.rules_file))
         if tree and tree.is_file(OWN_RULES):
@@ -92,7 +91,7 @@ class Project:
     def is_described(self, tree: Snapshot, as_committed: bool = False) -> bool:
         """Whether the tree has rules of its own, or is the repository that the shipped ones describe."""
         loaded = self.rules(tree, as_committed)
-        return bool(loaded.source or globs.select(tree.paths, loaded.rules.detect))
+        return bool(loaded.source or tree.matching(loaded.rules.detect))
 
     def inventory(
         self, tree: Snapshot | None = None, any_repository: bool = False, as_committed: bool = False

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable
 
+from msgspec import Struct
+
 from ptorefactor.base import globs
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.inventory.includes import written_target
-from ptorefactor.inventory.reuse import shared
+from ptorefactor.inventory.reuse import kept, shared
 from ptorefactor.rules.schema import Headers
-from ptorefactor.syntax.cpp import flow, lexer, macros
+from ptorefactor.syntax.cpp import lexer, macros
 from ptorefactor.syntax.cpp.source import Source, read, salvage
 from ptorefactor.tree.facts import Reader
+from ptorefactor.tree.trace import BATCHES
 
 
 def headers_of(inventory: Inventory) -> Headers:
@@ -28,32 +31,41 @@ def read_sources(inventory: Inventory, paths: list[str]) -> dict[str, Source]:
 
 
 @shared
-def source_files(inventory: Inventory) -> list[str]:
-    headers, snapshot = headers_of(inventory), inventory.snapshot
-    paths = [path for path in snapshot.paths if path.endswith(lexer.SUFFIXES) and snapshot.is_file(path)]
-    return globs.select(paths, headers.library + headers.sources)
+def sources_in(inventory: Inventory, batch: int) -> dict[str, Source]:
+    """One batch of the library and of the C++ outside it."""
+    headers = headers_of(inventory)
+    paths = inventory.snapshot.files(headers.library + headers.sources, batch=batch)
+    return read_sources(inventory, [path for path in paths if path.endswith(lexer.SUFFIXES)])
 
 
-@shared
-def library(inventory: Inventory) -> dict[str, Source]:
-    return read_sources(inventory, globs.select(source_files(inventory), headers_of(inventory).library))
+def in_library(inventory: Inventory, paths: Iterable[str]) -> list[str]:
+    return [
+        path
+        for path in filter(globs.pattern(headers_of(inventory).library).fullmatch, paths)
+        if _is_cpp(inventory, path)
+    ]
 
 
-@shared
-def consumers(inventory: Inventory) -> dict[str, Source]:
-    """The C++ outside the library: tests, kernels, demos."""
-    return read_sources(inventory, globs.select(source_files(inventory), ["**"], headers_of(inventory).library))
+def outside_library(inventory: Inventory, paths: Iterable[str]) -> list[str]:
+    """Those of `paths` that use the library: tests, kernels, demos."""
+    headers = headers_of(inventory)
+    is_source, is_library = globs.pattern(headers.sources).fullmatch, globs.pattern(headers.library).fullmatch
+    return [path for path in paths if _is_cpp(inventory, path) and is_source(path) and not is_library(path)]
+
+
+def _is_cpp(inventory: Inventory, path: str) -> bool:
+    return path.endswith(lexer.SUFFIXES) and inventory.snapshot.is_file(path)
 
 
 def includes_unseen(inventory: Inventory, source: Source) -> bool:
     """Whether a file includes a local header that is made at build time, and so could declare anything."""
     local = [written_target(each.text) for each in source.directives if each.kind == "include" and each.text[:1] == '"']
-    return not {target for target in local if "/" not in target} <= _file_names(inventory)
+    return not all(_is_a_file_name(inventory, target) for target in local if "/" not in target)
 
 
-@shared
-def _file_names(inventory: Inventory) -> set[str]:
-    return {path.rpartition("/")[2] for path in inventory.snapshot.paths}
+def _is_a_file_name(inventory: Inventory, name: str) -> bool:
+    snapshot = inventory.snapshot
+    return any(path.rpartition("/")[2] == name and snapshot.mode(path) for path in snapshot.namesakes(name))
 
 
 def declared_names(sources: Iterable[Source]) -> set[str]:
@@ -65,7 +77,32 @@ def declared_names(sources: Iterable[Source]) -> set[str]:
     return found
 
 
-@shared
-def unbalanced(inventory: Inventory) -> set[str]:
-    """The library's headers whose conditions do not nest. That is reported, and nothing in them is sure."""
-    return {path for path, source in library(inventory).items() if flow.imbalance(source.directives)}
+class Words(Struct, array_like=True):
+    """The names in one batch of sources. They show which batches a check must look into, and seldom change."""
+
+    declared: list[str]
+    called: list[str]
+    members: list[str]
+    implementations: list[str]  # that the library defines
+    aliased: list[str]  # what stands in those of the library's macros that mention an implementation
+
+
+@kept
+def words_in(inventory: Inventory, batch: int) -> Words:
+    sources, suffix = sources_in(inventory, batch), headers_of(inventory).suffix
+    own = [sources[path] for path in in_library(inventory, sources)]
+    aliases = [
+        each.text for source in own for each in source.directives if each.kind == "define" and suffix in each.text
+    ]
+    return Words(
+        sorted(declared_names(sources.values())),
+        sorted({name for source in sources.values() for name in source.calls}),
+        sorted({member.text for source in sources.values() for member in source.members}),
+        sorted({definition.name for source in own for definition in source.definitions}),
+        sorted({token for text in aliases for token in macros.parse(text)[2]}),
+    )
+
+
+def all_words(inventory: Inventory) -> list[Words]:
+    """Those of each batch, in order."""
+    return [words_in(inventory, batch) for batch in range(BATCHES)]

@@ -8,12 +8,13 @@ from msgspec import Struct
 from ptorefactor.base.findings import Place
 from ptorefactor.inventory import readers
 from ptorefactor.inventory.core import Inventory
-from ptorefactor.inventory.reuse import shared
+from ptorefactor.inventory.reuse import kept, shared
 from ptorefactor.rules.schema import Tests
 from ptorefactor.syntax.base import Item, Span
 from ptorefactor.syntax.cpp import gtest, lexer
 from ptorefactor.syntax.shell import options
 from ptorefactor.tree.facts import Reader
+from ptorefactor.tree.trace import batch_of
 
 BUILD_FILE = "CMakeLists.txt"
 
@@ -22,7 +23,7 @@ class Suite(Struct):
     folder: str
     list_file: str
     listed: list[Item]
-    disabled: set[str]  # names, and globs for entries that the list computes
+    disabled: list[str]  # names, and globs for entries that the list computes
     cases: dict[str, str]  # each folder that has a build file, and its real path behind any symlink
 
     def place(self, item: Item) -> Place:
@@ -45,7 +46,7 @@ def tests_of(inventory: Inventory) -> Tests:
     return inventory.rules.tests
 
 
-@shared
+@kept
 def suites(inventory: Inventory) -> dict[str, Suite]:
     snapshot, found = inventory.snapshot, {}
     for list_file, items in inventory.items(tests_of(inventory).lists).items():
@@ -56,8 +57,22 @@ def suites(inventory: Inventory) -> dict[str, Suite]:
         listed = [item for item in items if "disabled" not in item.fields]
         if listed:
             found[folder] = Suite(
-                folder, list_file, listed, {item.text for item in items if "disabled" in item.fields}, cases
+                folder, list_file, listed, [item.text for item in items if "disabled" in item.fields], cases
             )
+    return found
+
+
+@kept
+def test_folders(inventory: Inventory, batch: int) -> list[str]:
+    """One batch of the real folders of all suites' tests."""
+    return _batched_folders(inventory).get(batch, [])
+
+
+@shared
+def _batched_folders(inventory: Inventory) -> dict[int, list[str]]:
+    found: dict[int, list[str]] = {}
+    for folder in sorted({folder for suite in suites(inventory).values() for folder in suite.cases.values()}):
+        found.setdefault(batch_of(folder), []).append(folder)
     return found
 
 
@@ -91,10 +106,10 @@ def scripted_runs(inventory: Inventory) -> list[Run]:
     return list(_runs(inventory, inventory.items(surface))) if surface else []
 
 
-@shared
-def documented_runs(inventory: Inventory) -> list[Run]:
+@kept
+def documented_runs(inventory: Inventory, batch: int) -> list[Run]:
     tests = tests_of(inventory)
-    paths = inventory.snapshot.files(tests.mentions, inventory.rules.surfaces[tests.runs].files)
+    paths = inventory.snapshot.files(tests.mentions, inventory.rules.surfaces[tests.runs].files, batch)
     return list(_runs(inventory, readers.runs(inventory.facts, list(tests.runners), paths)))
 
 

@@ -66,7 +66,7 @@ def why_empty(inventory: Inventory, surface: str) -> str:
         return f"{files[0]} cannot be read"
     if items is not None and not any(items.values()):
         if spec.within and not any(
-            pattern.regions(inventory.facts.read(path), spec.within, spec.comments) for path in items
+            pattern.regions(inventory.snapshot.read(path), spec.within, spec.comments) for path in items
         ):
             return "`within` matches nothing in its files"
         return f"`{READER_KEYS.get(spec.read, 'read')}` matches nothing in its files"

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ptorefactor.base.findings import Finding, Place
-from ptorefactor.inventory import backends
+from ptorefactor.inventory import backends, skeletons
 from ptorefactor.inventory.core import Inventory, Key
-from ptorefactor.inventory.sources import consumers
+from ptorefactor.inventory.sources import outside_library, read_sources
 from ptorefactor.syntax.base import decode, line_and_column, line_at
 
 _MOST_SOURCES = 40
@@ -53,8 +53,8 @@ def _sources(inventory: Inventory, columns: list[str]) -> dict[Key, dict[str, li
     if inventory.rules.headers:
         for backend in inventory.rules.headers.backends:
             for key, body in backends.implemented(inventory, backend).items():
-                cells.get(key, defaultdict(list))[f"{backend} build"].append((body.place, 0))
-        for path, source in consumers(inventory).items():
+                cells.get(key, defaultdict(list))[f"{backend} build"].append((skeletons.place(inventory, body.spot), 0))
+        for path, source in read_sources(inventory, outside_library(inventory, inventory.snapshot.paths)).items():
             spaces = inventory.namespace_of(path), inventory.rules.names.namespace
             for name, start in source.calls.items():
                 if key := next((each for space in spaces if (each := (space, inventory.fold(name))) in cells), None):

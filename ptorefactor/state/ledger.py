@@ -107,6 +107,10 @@ class Ledger:
 
         return cls(cache.computed("ledger", ascii(contents).encode(), Files, load))
 
+    @property
+    def digest(self) -> str:
+        return digest(msgspec.msgpack.encode(self._files))
+
     def adding(self, records: list[Record]) -> dict[str, bytes | None]:
         """The file that records one more step."""
         content, first = _dump(records), records[0]

@@ -36,13 +36,13 @@ class Draft(Snapshot):
         touched = {*contents, *moves}
         self.origins: dict[str, str | None] = {path: each for path, each in earlier.items() if path not in touched}
         for path in touched:
-            self.modes.pop(path, None)
+            self._modes.pop(path, None)
             self.ids.pop(path, None)
         self._written: dict[str, bytes] = {}
         for path in sorted(touched):
             if (data := contents[path] if path in contents else base.whole(path)) is not None:
                 new = moves.get(path, path)
-                self.modes[new] = base.modes.get(path) or new_modes.get(path, FILE)
+                self._modes[new] = base.modes.get(path) or new_modes.get(path, FILE)
                 self.origins[new] = earlier.get(path, path if path in base.modes else None)
                 self._written[new] = data
 
@@ -57,10 +57,10 @@ class Draft(Snapshot):
 
     def changes(self) -> list[Change]:
         found = [
-            Change(old, new, self.real.whole(old) if old else b"", self.read(new), self.modes[new])
+            Change(old, new, self.real.whole(old) if old else b"", self.read(new), self._modes[new])
             for new, old in self.origins.items()
         ]
-        kept = (self.modes.keys() - self.origins.keys()) | set(self.origins.values())
+        kept = (self._modes.keys() - self.origins.keys()) | set(self.origins.values())
         found += [
             Change(old, None, self.real.whole(old), b"", mode)
             for old, mode in self.real.modes.items()

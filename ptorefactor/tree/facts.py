@@ -6,29 +6,17 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from msgspec import Struct, json, msgpack
+from msgspec import json, msgpack
 
 from ptorefactor.base import progress
 from ptorefactor.base.errors import Unreadable
 from ptorefactor.tree.cache import Cache
 from ptorefactor.tree.snapshot import LARGEST_FILE, Snapshot, is_too_large
+from ptorefactor.tree.trace import Failure
 
 T = TypeVar("T")
 _PARALLEL_BYTES = 1 << 20
 _BATCH_BYTES = 32 << 20  # held in memory at once
-
-
-class Failure(Struct, array_like=True):
-    reason: str
-    offset: int
-
-
-class Trace(Struct):
-    """The files that some piece of work depended on, and those that it could not read."""
-
-    paths: set[str] = set()
-    failures: dict[str, Failure] = {}
-    merged: dict[int, "Trace"] = {}
 
 
 class Reader(Generic[T]):
@@ -80,7 +68,6 @@ class Facts:
     def __init__(self, snapshot: Snapshot, cache: Cache) -> None:
         self.snapshot = snapshot
         self.cache = cache
-        self.trace = Trace()
 
     def many(self, reader: Reader[T], paths: Iterable[str]) -> dict[str, T]:
         """Each file's facts. A file that cannot be read is left out, and noted in the trace."""
@@ -88,29 +75,32 @@ class Facts:
         table = self.cache.table(reader.table)
         ids = self.snapshot.ids
         self._compute(reader, [path for path in wanted if ids.get(path) not in table])
-        self.trace.paths.update(wanted)
+        trace = self.snapshot.trace
+        trace.read.update(wanted)
         found = {}
         for path in wanted:
             value, failure = reader.decode(table[ids[path]])
             if failure:
-                self.trace.failures[path] = failure
+                trace.failures[path] = failure
             else:
                 found[path] = value
         return found
 
     def readable(self, reader: Reader[T], paths: Iterable[str]) -> dict[str, T]:
         """As `many`, for a search through files of any kind: one that cannot be read is passed over in silence."""
-        with self.traced() as trace:
-            found = self.many(reader, paths)
-            trace.failures.clear()
-        return found
+        with self.forgiving():
+            return self.many(reader, paths)
+
+    @contextmanager
+    def forgiving(self) -> Iterator[None]:
+        """Work within which a file that cannot be read is not reported."""
+        with self.snapshot.traced() as trace:
+            yield
+        trace.failures.clear()
+        self.snapshot.trace.include(trace)
 
     def one(self, reader: Reader[T], path: str) -> T | None:
         return self.many(reader, [path]).get(path) if self.snapshot.is_file(path) else None
-
-    def read(self, path: str) -> bytes:
-        self.trace.paths.add(path)
-        return self.snapshot.read(path)
 
     def _compute(self, reader: Reader[T], paths: Sequence[str]) -> None:
         table = self.cache.table(reader.table)
@@ -129,18 +119,3 @@ class Facts:
         results = _run_all(partial(_run, reader.function, reader.arguments), list(contents.values()))
         for oid, result in zip(contents, progress.track(results, len(contents), "Reading"), strict=True):
             self.cache.put(reader.table, oid, result)
-
-    @contextmanager
-    def traced(self) -> Iterator[Trace]:
-        outer, self.trace = self.trace, Trace()
-        try:
-            yield self.trace
-        finally:
-            inner, self.trace = self.trace, outer
-            self.depend_on(inner)
-
-    def depend_on(self, trace: Trace) -> None:
-        if id(trace) not in self.trace.merged:
-            self.trace.merged[id(trace)] = trace
-            self.trace.paths |= trace.paths
-            self.trace.failures.update(trace.failures)

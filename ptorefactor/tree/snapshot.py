@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 
 from ptorefactor.base import globs
@@ -9,6 +10,7 @@ from ptorefactor.base.errors import Refusal
 from ptorefactor.base.paths import join
 from ptorefactor.syntax.base import line_and_column
 from ptorefactor.tree.git import Git, Read, blob_id
+from ptorefactor.tree.trace import BATCHES, ROOT, Search, Trace, batch_of, last_name
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
 LARGEST_FILE = 16 << 20
@@ -41,10 +43,14 @@ def is_too_large(data: bytes) -> bool:
 
 
 class Snapshot:
-    """A tree held by git. Subclasses take some of their bytes from elsewhere."""
+    """A tree held by git. Subclasses take some of their bytes from elsewhere.
+
+    Each question is noted in `trace`. Ask narrowly: work that takes `paths` is done again for every new file.
+    """
 
     def __init__(self, modes: dict[str, str], ids: dict[str, str], git: Git | None) -> None:
-        self.modes = modes
+        self._modes = modes
+        self.trace = Trace()
         self.ids = ids
         self.git = git
         self._bytes: dict[str, bytes] = {}
@@ -60,8 +66,9 @@ class Snapshot:
 
     def stream(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         """Each file's `abridged` bytes, or each symlink's target. Memory stays bounded, however many there are."""
-        missing = []
-        for path in paths:
+        missing, wanted = [], list(paths)
+        self.trace.read.update(wanted)
+        for path in wanted:
             if path in self._bytes:
                 yield path, self._bytes[path]
             else:
@@ -79,6 +86,7 @@ class Snapshot:
 
     def read(self, path: str) -> bytes:
         """A file that is asked for alone is usually asked for again, so it is kept."""
+        self.trace.read.add(path)
         if path not in self._bytes:
             self._bytes[path] = self.read_many([path])[path]
         return self._bytes[path]
@@ -99,62 +107,131 @@ class Snapshot:
             self.ids[path] = self._id_of(data)
         return self.ids[path]
 
+    def identify(self, paths: Iterable[str]) -> None:
+        """Make sure that `ids` has these files."""
+        with self.traced():
+            for path, data in self.stream([path for path in paths if path not in self.ids]):
+                self.id(path, data)
+
     def _id_of(self, data: bytes) -> str:
         found = blob_id(data, self.git.algorithm if self.git else "sha1")
         return f"{found} of {data.size}" if isinstance(data, Head) else found
 
+    @contextmanager
+    def traced(self) -> Iterator[Trace]:
+        """Note the questions of some work in a trace of its own."""
+        outer, self.trace = self.trace, Trace()
+        try:
+            yield self.trace
+        finally:
+            self.trace = outer
+
+    def mode(self, path: str) -> str | None:
+        self.trace.sought.add(path)
+        return self._modes.get(path)
+
     def is_file(self, path: str) -> bool:
-        return self.modes.get(path) in (FILE, EXECUTABLE)
+        self.trace.sought.add(path)
+        return self._modes.get(path) in (FILE, EXECUTABLE)
 
     def exists(self, path: str) -> bool:
-        return path in self.modes or path in self.folders
+        return self.mode(path) is not None or path in self._folders
 
     def where(self, path: str, offset: int) -> str:
         return f"{path}:{line_and_column(self.read(path), offset)[0]}" if self.is_file(path) else path
 
-    @cached_property
+    @property
+    def modes(self) -> dict[str, str]:
+        self.trace.listed.add(ROOT)
+        return self._modes
+
+    @property
     def paths(self) -> list[str]:
-        return sorted(self.modes)
+        self.trace.listed.add(ROOT)
+        return self._paths
+
+    @property
+    def folders(self) -> set[str]:
+        self.trace.listed.add(ROOT)
+        return self._folders
+
+    @property
+    def links(self) -> dict[str, str]:
+        self.trace.listed.add(ROOT)
+        self.trace.read.update(self._links)
+        return self._links
+
+    def under(self, folder: str) -> Sequence[str]:
+        self.trace.listed.add(folder)
+        return globs.with_prefix(self._paths, folder + "/")
+
+    def matching(self, patterns: Iterable[str], exclude: Sequence[str] = (), batch: int | None = None) -> list[str]:
+        """The paths of any kind that match some globs."""
+        search = Search(tuple(patterns), tuple(exclude), batch)
+        self.trace.searches.add(search)
+        return globs.select(self._paths if batch is None else self._batches[batch], search.patterns, exclude)
+
+    def files(self, patterns: Iterable[str], exclude: Sequence[str] = (), batch: int | None = None) -> list[str]:
+        return [path for path in self.matching(patterns, exclude, batch) if self._modes[path] in (FILE, EXECUTABLE)]
+
+    def namesakes(self, path: str) -> list[str]:
+        """The folders, and then the other paths, that have the same last name in any letter case."""
+        self.trace.sought.add(path)
+        return self._by_last_name.get(last_name(path), [])
+
+    def resolve(self, path: str) -> str | None:
+        """The file or folder that `path` reaches through symlinks, or None."""
+        if self.is_file(path) or path in self._folders:
+            return path
+        reached, pending, hops = ".", path.split("/")[::-1], 0
+        while pending:
+            step = join(reached, pending.pop())
+            if self.mode(step) == SUBMODULE:
+                return step  # its content is not ours to judge
+            if self.mode(step) == SYMLINK:
+                hops += 1
+                self.trace.read.add(step)
+                if hops > _MOST_LINKS or self._links[step].startswith("/"):
+                    return None
+                pending += self._links[step].split("/")[::-1]
+            elif self.exists(step):
+                reached = step
+            else:
+                return None
+        return reached
 
     @cached_property
-    def folders(self) -> set[str]:
+    def _paths(self) -> list[str]:
+        return sorted(self._modes)
+
+    @cached_property
+    def _folders(self) -> set[str]:
         found = {"."}
-        for folder in {path.rpartition("/")[0] for path in self.modes}:
+        for folder in {path.rpartition("/")[0] for path in self._modes}:
             while folder and folder not in found:
                 found.add(folder)
                 folder = folder.rpartition("/")[0]
         return found
 
     @cached_property
-    def links(self) -> dict[str, str]:
-        targets = self.read_many(path for path, mode in self.modes.items() if mode == SYMLINK)
+    def _links(self) -> dict[str, str]:
+        with self.traced():
+            targets = self.read_many(path for path, mode in self._modes.items() if mode == SYMLINK)
         return {path: os.fsdecode(target) for path, target in targets.items()}
 
-    def files(self, patterns: Iterable[str], exclude: Sequence[str] = ()) -> list[str]:
-        return [path for path in globs.select(self.paths, patterns, exclude) if self.is_file(path)]
+    @cached_property
+    def _batches(self) -> list[list[str]]:
+        found: list[list[str]] = [[] for _ in range(BATCHES)]
+        for path in self._paths:
+            found[batch_of(path)].append(path)
+        return found
 
-    def under(self, folder: str) -> Sequence[str]:
-        return globs.with_prefix(self.paths, folder + "/")
-
-    def resolve(self, path: str) -> str | None:
-        """The file or folder that `path` reaches through symlinks, or None."""
-        if path in self.folders or self.is_file(path):
-            return path
-        reached, pending, hops = ".", path.split("/")[::-1], 0
-        while pending:
-            step = join(reached, pending.pop())
-            if self.modes.get(step) == SUBMODULE:
-                return step  # its content is not ours to judge
-            if step in self.links:
-                hops += 1
-                if hops > _MOST_LINKS or self.links[step].startswith("/"):
-                    return None
-                pending += self.links[step].split("/")[::-1]
-            elif self.exists(step):
-                reached = step
-            else:
-                return None
-        return reached
+    @cached_property
+    def _by_last_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in (*sorted(self._folders), *self._paths):
+            found.setdefault(last_name(path), []).append(path)
+        return found
 
 
 def of_commit(git: Git, revision: str) -> Snapshot:

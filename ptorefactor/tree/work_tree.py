@@ -54,15 +54,15 @@ class WorkTree(Snapshot):
             is_on_disk = mode != SUBMODULE and self._add(path, mode)
             is_flagged = tag == "S" or tag.islower()  # skip-worktree or assume-unchanged
             if is_flagged and is_on_disk:
-                self.uncommittable[path] = self.modes[path]
+                self.uncommittable[path] = self._modes[path]
             if mode == SUBMODULE or (is_flagged and (tracked_only or not is_on_disk)):
-                self.modes[path], self.ids[path] = mode, oid
+                self._modes[path], self.ids[path] = mode, oid
                 self._from_index.add(path)
                 self._stamps.pop(path, None)
 
     def _add_untracked(self, path: str, tracked_only: bool) -> None:
         if self._add(path, FILE) and path.partition("/")[0] != STATE:
-            self.uncommittable[path] = self.modes.pop(path) if tracked_only else self.modes[path]
+            self.uncommittable[path] = self._modes.pop(path) if tracked_only else self._modes[path]
 
     def _list_disk(self) -> None:
         for folder, folders, files in os.walk(self.root):
@@ -76,9 +76,9 @@ class WorkTree(Snapshot):
             return False
         if stat.S_ISREG(status.st_mode):
             # With core.symlinks=false a link is checked out as a file that holds its target.
-            self.modes[path] = SYMLINK if recorded == SYMLINK and self._fakes_links else _file_mode(status)
+            self._modes[path] = SYMLINK if recorded == SYMLINK and self._fakes_links else _file_mode(status)
         elif stat.S_ISLNK(status.st_mode):
-            self.modes[path] = SYMLINK
+            self._modes[path] = SYMLINK
         else:
             return False
         if status.st_ctime_ns < self._settled:
@@ -103,7 +103,7 @@ class WorkTree(Snapshot):
 
     def _read_unchanged(self, path: str) -> bytes:
         """The cache files facts under a content id, so the bytes must still be those that the id stands for."""
-        data, stamp = self._read_disk(path, self.modes[path])
+        data, stamp = self._read_disk(path, self._modes[path])
         if stamp != self._stamps.get(path):
             self._stamps.pop(path, None)
             if self.ids.setdefault(path, oid := self._id_of(data)) != oid:

@@ -3,16 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ptorefactor.base import globs, names
+from ptorefactor.base import names
 from ptorefactor.base.paths import STATE
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.tree.facts import Reader
 
 
-def searched(inventory: Inventory) -> list[str]:
-    snapshot = inventory.snapshot
-    skipped = set(globs.select(snapshot.paths, [f"{STATE}/**", *inventory.rules.rename.exclude]))
-    return [path for path in snapshot.paths if path not in skipped and snapshot.is_file(path)]
+def searched(inventory: Inventory, batch: int | None = None) -> list[str]:
+    return inventory.snapshot.files(["**"], [f"{STATE}/**", *inventory.rules.rename.exclude], batch)
 
 
 def holders(inventory: Inventory, paths: list[str], wanted: Iterable[str]) -> dict[str, list[str]]:

@@ -17,8 +17,9 @@ _LONGEST_NAME = 120
 def lookup(inventory: Inventory, written: str, all_namespaces: bool) -> list[Key]:
     """The instructions that a name on the command line means."""
     namespace, _, name = written.rpartition("::")
-    known = inventory.instructions()
-    for path, failure in inventory.facts.trace.failures.items():
+    with inventory.snapshot.traced() as trace:
+        known = inventory.instructions()
+    for path, failure in trace.failures.items():
         raise Refusal(f"{inventory.snapshot.where(path, failure.offset)} lists the instructions, but {failure.reason}.")
     namespace = namespace and inventory.namespace_of(namespace) if "::" in namespace else namespace
     keys = [key for key in known if key[1] == inventory.fold(name) and namespace in ("", key[0])]

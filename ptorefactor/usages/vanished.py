@@ -10,8 +10,8 @@ from ptorefactor.inventory.includes import written_target
 from ptorefactor.inventory.sources import (
     declared_names,
     headers_of,
+    in_library,
     includes_unseen,
-    library,
     read_sources,
 )
 from ptorefactor.syntax.base import line_and_column
@@ -25,7 +25,8 @@ def find(upstream: Inventory, local: Inventory, paths: list[str], retired: Colle
     if not headers or not headers.api or not upstream.entries(headers.api):
         return
     sources = read_sources(local, [path for path in paths if path.endswith(lexer.SUFFIXES)])
-    existing = declared_names([*library(upstream).values(), *sources.values()])
+    library = read_sources(upstream, in_library(upstream, upstream.snapshot.paths))
+    existing = declared_names([*library.values(), *sources.values()])
     existing |= upstream.known_names() | set(retired)
     for path, source in sources.items():
         gone = [*_includes(upstream, local, path, source, retired), *_calls(upstream, local, path, source, existing)]

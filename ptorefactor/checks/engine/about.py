@@ -40,7 +40,7 @@ def _words(inventory: Inventory, finding: Finding) -> Iterator[str]:
 
 def _owner(inventory: Inventory, finding: Finding, word: str) -> Key | None:
     """The instruction that a word names, with or without more words after it, as in `tadd_large`."""
-    spec, known = inventory.rules.names, inventory.instructions()
+    spec, known = inventory.rules.names, inventory.known()
     spaces = [inventory.namespace_of(f"{finding.path} {finding.subject}"), spec.namespace, *spec.namespaces]
     word = word.rpartition("::")[2]
     while word:

@@ -1,7 +1,6 @@
 """The list of checks."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from msgspec import Struct
@@ -9,9 +8,10 @@ from msgspec import Struct
 from ptorefactor.base.findings import Finding
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.rules.schema import Rules
+from ptorefactor.tree.trace import BATCHES
 
 F = TypeVar("F", bound=Callable[..., Iterable[Finding]])
-_BATCHES = 8
+Parts = Callable[[Rules], Sequence[object]]
 
 
 class Check(Struct):
@@ -20,33 +20,30 @@ class Check(Struct):
     function: Callable[..., Iterable[Finding]]
     rules: list[str]  # empty for a check that always runs
     needs: list[str]  # sections of the rules file, or keys such as `headers.api`
-    parts: Callable[[Inventory], Iterable[object]] | None
+    parts: Parts | None
 
     def applies(self, rules: Rules) -> bool:
         needed = [need.partition(".") for need in self.needs]
         return all((section := getattr(rules, name)) and (not key or getattr(section, key)) for name, _, key in needed)
 
-    def jobs(self, inventory: Inventory) -> dict[str, Callable[[], Iterable[Finding]]]:
-        name = f"{self.function.__module__}.{self.function.__name__}"
-        if not self.parts:
-            return {name: partial(self.function, inventory)}
-        parts = enumerate(self.parts(inventory))
-        return {f"{name} {index}": partial(self.function, inventory, part) for index, part in parts}
+    def number_of_parts(self, rules: Rules) -> int:
+        return len(self.parts(rules)) if self.parts else 1
+
+    def run(self, inventory: Inventory, part: int) -> Iterable[Finding]:
+        return self.function(inventory, self.parts(inventory.rules)[part]) if self.parts else self.function(inventory)
 
 
-CHECKS: list[Check] = []
+CHECKS: dict[str, Check] = {}
 
 
-def check(
-    rules: str, needs: str = "", parts: Callable[[Inventory], Iterable[object]] | None = None
-) -> Callable[[F], F]:
+def check(rules: str, needs: str = "", parts: Parts | None = None) -> Callable[[F], F]:
     def register(function: F) -> F:
-        CHECKS.append(Check(function, rules.split(), needs.split(), parts))
+        name = f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
+        CHECKS[name] = Check(function, rules.split(), needs.split(), parts)
         return function
 
     return register
 
 
-def batches(paths: list[str]) -> list[list[str]]:
-    size = len(paths) // _BATCHES + 1
-    return [paths[start : start + size] for start in range(0, len(paths), size)]
+def batches(_: Rules) -> range:
+    return range(BATCHES)

@@ -2,36 +2,26 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
+from msgspec.structs import replace
+
 from ptorefactor.base import findings, globs, progress
 from ptorefactor.base.findings import UNREADABLE, Finding, Place
-from ptorefactor.checks import (  # noqa: F401 - importing a module registers its checks
-    golden,
-    headers,
-    implementations,
-    indexes,
-    links,
-    naming,
-    pages,
-    relations,
-    repository,
-    retired,
-    signatures,
-    test_lists,
-    test_runs,
-    values,
-)
-from ptorefactor.checks.engine.cache import Memo
-from ptorefactor.checks.engine.registry import CHECKS, Check
+from ptorefactor.checks.engine import jobs
 from ptorefactor.inventory.core import Inventory
+from ptorefactor.inventory.reuse import kept
 from ptorefactor.rules.schema import Exemption
 
 
-def _findings(inventory: Inventory, checks: list[Check]) -> Iterator[Finding]:
-    memo = Memo(inventory)
-    # Checks that read whole sets of files go first: on a cold cache they parse them in parallel.
-    jobs = [job for check in sorted(checks, key=lambda each: bool(each.parts)) for job in check.jobs(inventory).items()]
-    for name, work in progress.track(jobs, len(jobs), "Checking"):
-        yield from memo.findings(name, work)
+def _findings(inventory: Inventory, active: set[str]) -> Iterator[Finding]:
+    rules = inventory.rules
+    wanted = [
+        (name, part)
+        for name, check in sorted(jobs.checks().items())
+        if (not check.rules or active.intersection(check.rules)) and check.applies(rules)
+        for part in range(check.number_of_parts(rules))
+    ]
+    for name, part in progress.track(wanted, len(wanted), "Checking"):
+        yield from jobs.findings(inventory, name, part)
 
 
 def _distinct(found: Iterable[Finding]) -> list[Finding]:
@@ -74,20 +64,20 @@ def _without_exempted(inventory: Inventory, found: list[Finding], active: Collec
     return [each for each in found if id(each) not in exempted] + unused
 
 
+@kept
+def _of_rules(inventory: Inventory, *wanted: str) -> list[Finding]:
+    loaded = inventory.loaded
+    # A file that cannot be read is noticed by whichever check reads it, and an exemption needs its own rule to run.
+    active = set(loaded.catalog) if {"surface-empty", "exemption-unused"}.intersection(wanted) else set(wanted)
+    found = _without_exempted(inventory, _distinct(_findings(inventory, active)), active)
+    found = [replace(each, severity=loaded.severity(each.rule)) for each in found if each.rule in wanted]
+    findings.stamp(found, inventory.original())
+    return found
+
+
 def run(inventory: Inventory, selected: Collection[str] | None = None) -> list[Finding]:
     """The findings of the `selected` rules, or of all that are not off, in the order of their places."""
     loaded = inventory.loaded
     wanted = {rule for rule in (loaded.catalog if selected is None else selected) if loaded.severity(rule) != "off"}
-    # A file that cannot be read is noticed by whichever check reads it, and an exemption needs its own rule to run.
-    active = set(loaded.catalog) if wanted & {"surface-empty", "exemption-unused"} else wanted
-    checks = [
-        check
-        for check in CHECKS
-        if (not check.rules or active.intersection(check.rules)) and check.applies(loaded.rules)
-    ]
-    found = _without_exempted(inventory, _distinct(_findings(inventory, checks)), active)
-    found = [each for each in found if each.rule in wanted]
-    for finding in found:
-        finding.severity = loaded.severity(finding.rule)
-    findings.stamp(found, inventory.original())
-    return found
+    with jobs.keeping(inventory):
+        return list(map(replace, _of_rules(inventory, *sorted(wanted))))  # copies, which the caller may change
