@@ -36,11 +36,16 @@ def with_prefix(paths: Sequence[str], prefix: str) -> Sequence[str]:
     return paths[bisect_left(paths, prefix) : bisect_left(paths, prefix + "\U0010ffff")]
 
 
+@cache
+def _literal_start(glob: str) -> str:
+    return re.split(r"[*?{]", glob, maxsplit=1)[0]
+
+
 def select(paths: Sequence[str], globs: Iterable[str], exclude: Sequence[str] = ()) -> list[str]:
     """The sorted `paths` that match a glob and no exclusion."""
     found: set[str] = set()
     for glob in globs:
-        literal = re.split(r"[*?{]", glob, maxsplit=1)[0]
+        literal = _literal_start(glob)
         candidates = with_prefix(paths, literal)
         # Compiling a glob takes longer than most searches do.
         if literal == glob:

@@ -6,13 +6,12 @@ from collections.abc import Iterable
 from functools import cache
 
 SEPARATORS = "_.-"
-_DROP_SEPARATORS = str.maketrans("", "", SEPARATORS)
 _WORDS = r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z][a-z0-9]*|[0-9]+"
 
 
 def fold(text: str) -> str:
     """What all spellings of a name share."""
-    return text.translate(_DROP_SEPARATORS).upper()
+    return text.replace("_", "").replace(".", "").replace("-", "").upper()  # several times quicker than `translate`
 
 
 def words(identifier: str) -> list[str]:

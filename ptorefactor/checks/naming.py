@@ -115,21 +115,23 @@ def names_in_code(inventory: Inventory) -> Iterator[Finding]:
             for name in words.called
             if name not in known and re.fullmatch(headers.called, name) and not name.endswith(headers.suffix)
         ]
-        if unknown := [name for name in unknown if not inventory.may_hold(headers.api, name)]:
-            yield from _unknown_calls(inventory, batch, unknown)
+        unknown = [name for name in unknown if not inventory.may_hold(headers.api, name)]
+        for name, path, start in _calls_outside(inventory, batch, *unknown) if unknown else ():
+            message = f"This calls {name}, which nothing declares.{suggest(name, inventory.known_names(), 1, 0.8)}"
+            related, count = [inventory.entries(headers.api)[-1].place], _calls(inventory, path, name)
+            yield Finding("name-unknown", Place(path, start), name, message, name, related, count=count)
 
 
-def _unknown_calls(inventory: Inventory, batch: int, unknown: list[str]) -> Iterator[Finding]:
+@kept
+def _calls_outside(inventory: Inventory, batch: int, *names: str) -> list[tuple[str, str, int]]:
+    """Each name's first call in each of the library's users, of which all includes can be seen."""
     sources = sources_in(inventory, batch)
-    for path in outside_library(inventory, sources):
-        for name in unknown:
-            if name in sources[path].calls and not includes_unseen(inventory, sources[path]):
-                message = f"This calls {name}, which nothing declares.{suggest(name, inventory.known_names(), 1, 0.8)}"
-                place, related = (
-                    Place(path, sources[path].calls[name]),
-                    [inventory.entries(headers_of(inventory).api)[-1].place],
-                )
-                yield Finding("name-unknown", place, name, message, name, related, count=_calls(inventory, path, name))
+    return [
+        (name, path, sources[path].calls[name])
+        for path in outside_library(inventory, sources)
+        for name in names
+        if name in sources[path].calls and not includes_unseen(inventory, sources[path])
+    ]
 
 
 def _calls(inventory: Inventory, path: str, name: str) -> int:

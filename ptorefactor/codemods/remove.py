@@ -100,8 +100,8 @@ def _uncommitted(snapshot: Snapshot, files: set[str], doomed: list[Entry]) -> li
     changed = snapshot.git.uncommitted()
     found = changed & files
     suspects = [entry for entry in doomed if entry.path in changed]
-    if suspects and snapshot.git.commit("HEAD"):
-        head = of_commit(snapshot.git, "HEAD")
+    if suspects and (commit := snapshot.git.commit("HEAD")):
+        head = of_commit(snapshot.git, commit)
         suspects = [entry for entry in suspects if not _is_in(head, entry, snapshot.read(entry.path))]
     return sorted(found | {entry.path for entry in suspects})
 

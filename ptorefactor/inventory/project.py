@@ -33,6 +33,7 @@ class Project:
         self.private = self.git.directory / "ptorefactor" if self.git else None
         self.cache = Cache(self.private and self.private / "cache")
         self.rules_file = Path(rules) if rules else None
+        self._commits: dict[str, Snapshot] = {}
         self.root = self.git.root if self.git else self._archive_root(start)
 
     def _archive_root(self, start: Path) -> Path:
@@ -61,7 +62,11 @@ class Project:
         return snapshot.of_index(self.require_git("Reading the index"))
 
     def commit(self, revision: str) -> Snapshot:
-        return snapshot.of_commit(self.require_git("Reading a commit"), revision)
+        git = self.require_git("Reading a commit")
+        commit = revision if revision in self._commits else git.require_commit(revision)
+        if commit not in self._commits:
+            self._commits[commit] = snapshot.of_commit(git, commit)
+        return self._commits[commit]
 
     def rules(self, tree: Snapshot | None = None, as_committed: bool = False) -> Loaded:
         """The file that was given, else the tree's own rules, else those on disk, else the shipped ones.
@@ -112,4 +117,5 @@ class Project:
         for name in ("tracked_tree", "work_tree"):
             if tree := self.__dict__.pop(name, None):
                 tree.remember_ids()
+        self._commits.clear()
         self.cache.save()

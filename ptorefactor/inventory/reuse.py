@@ -14,7 +14,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 Computation = Callable[Concatenate["Inventory", P], T]
 
-_KEPT: dict[tuple[str, str], Callable[..., object]] = {}
+_KEPT: dict[str, Callable[..., object]] = {}
 
 
 def shared(function: Computation[P, T]) -> Computation[P, T]:
@@ -40,21 +40,22 @@ def kept(function: Computation[P, T]) -> Computation[P, T]:
     Its callers depend on its value alone, so a value with no offsets in it spares them most edits. The arguments are
     strings or numbers. The value is stored by the type that the function is annotated to return.
     """
-    name = function.__module__, function.__qualname__
+    name = f"{function.__module__.removeprefix('ptorefactor.')}.{function.__name__}"
 
     @shared
     @wraps(function)
     def recalled(inventory: "Inventory", /, *arguments: P.args, **_: P.kwargs) -> T:
-        if not inventory.results:
+        results, caller = inventory.results, inventory.snapshot.trace
+        if not results:
             return function(inventory, *arguments, **_)
-        key, caller = json.dumps([*name, *arguments]), inventory.snapshot.trace
+        key = json.dumps([name, *arguments])
         value: T
-        if result := inventory.results.get(key):
-            value = msgpack.decode(result.value, type=function.__annotations__["return"])
+        if (result := results.get(key)) and (encoded := results.value(result)):
+            value = msgpack.decode(encoded, type=function.__annotations__["return"])
         else:
             with inventory.snapshot.traced() as trace:
                 value = function(inventory, *arguments, **_)
-            if not (result := inventory.results.put(key, value, trace)):
+            if not (result := results.put(key, f"values of {name}", value, trace)):
                 caller.include(trace)
                 return value
         caller.results[key] = result.digest
@@ -67,6 +68,6 @@ def kept(function: Computation[P, T]) -> Computation[P, T]:
 
 def renew(inventory: "Inventory", key: str) -> None:
     """Make the call that a key stands for, on nobody's account. The function's module must have been imported."""
-    module, name, *arguments = json.loads(key)
+    name, *arguments = json.loads(key)
     with inventory.snapshot.traced():
-        _KEPT[module, name](inventory, *arguments)
+        _KEPT[name](inventory, *arguments)

@@ -55,21 +55,21 @@ def _skeleton(source: Source) -> Skeleton:
 
 
 @kept
-def in_folder(inventory: Inventory, folder: str) -> dict[str, Skeleton]:
-    """Those of the library's headers that lie right in a folder."""
-    held = inventory.snapshot.under(folder) if folder else inventory.snapshot.paths
-    paths = in_library(inventory, [path for path in held if path.rpartition("/")[0] == folder])
-    return {path: _skeleton(source) for path, source in read_sources(inventory, paths).items()}
-
-
 def of(inventory: Inventory, path: str) -> Skeleton | None:
-    return in_folder(inventory, path.rpartition("/")[0]).get(path)
+    """None for what is not a header of the library."""
+    source = _source(inventory, path)
+    return _skeleton(source) if source else None
+
+
+@shared
+def _source(inventory: Inventory, path: str) -> Source | None:
+    return read_sources(inventory, in_library(inventory, [path])).get(path)
 
 
 @shared
 def _offsets_in(inventory: Inventory, path: str) -> list[int]:
-    sources = read_sources(inventory, in_library(inventory, [path]))
-    return _offsets(sources[path]) if sources else []
+    source = _source(inventory, path)
+    return _offsets(source) if source else []
 
 
 def spot(inventory: Inventory, path: str, offset: int) -> Spot:

@@ -1,6 +1,6 @@
 """The repository's C++ files, read."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
@@ -20,13 +20,17 @@ def headers_of(inventory: Inventory) -> Headers:
     return inventory.rules.headers
 
 
+@shared
+def _reader(inventory: Inventory, function: Callable[..., Source]) -> Reader[Source]:
+    headers = headers_of(inventory)
+    return Reader(function, Source, headers.suffix, list(headers.enums))
+
+
 def read_sources(inventory: Inventory, paths: list[str]) -> dict[str, Source]:
     """A file that cannot be read is reported. What it includes, defines and calls still counts for the others."""
-    headers = headers_of(inventory)
-    arguments = headers.suffix, list(headers.enums)
-    found = inventory.facts.many(Reader(read, Source, *arguments), paths)
+    found = inventory.facts.many(_reader(inventory, read), paths)
     if unread := [path for path in paths if path not in found]:
-        found |= inventory.facts.many(Reader(salvage, Source, *arguments), unread)
+        found |= inventory.facts.many(_reader(inventory, salvage), unread)
     return found
 
 

@@ -24,7 +24,7 @@ _PARSERS = (
     "yaml",
     "msgspec",
 )
-MOST_TABLES = 100
+MOST_TABLES = 200
 
 T = TypeVar("T")
 Table = dict[str, Raw]
@@ -78,7 +78,7 @@ class Cache:
             self._open[name] = self._load(self._folder / digest(name.encode())) if self._folder else {}
         return self._open[name]
 
-    def put(self, name: str, key: str, encoded: bytes, most: int = 0) -> None:
+    def put(self, name: str, key: str, encoded: bytes | Raw, most: int = 0) -> None:
         """Store a value. On saving, the table keeps its newest `most` values, or `capacity` of them."""
         table = self.table(name)
         table.pop(key, None)

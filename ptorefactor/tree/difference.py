@@ -8,7 +8,7 @@ from msgspec import Struct
 from ptorefactor.base import globs
 from ptorefactor.base.paths import lineage
 from ptorefactor.tree.snapshot import Snapshot
-from ptorefactor.tree.trace import ROOT, Search, last_name
+from ptorefactor.tree.trace import ROOT, Questions, Search, checksum, last_name
 
 
 class Listing(Struct, array_like=True):
@@ -32,42 +32,55 @@ def _split(data: bytes) -> list[str]:
     return os.fsdecode(data).split("\0")
 
 
+def _placed(then: Listing, now: Listing, snapshot: Snapshot) -> list[str]:
+    """The paths that came, went, or became another kind of thing."""
+    if (then.paths, then.modes) == (now.paths, now.modes):
+        return []
+    modes = dict(zip(_split(then.paths), _split(then.modes), strict=True))
+    return sorted({path for path, _ in modes.items() ^ snapshot.modes.items()})
+
+
+def _edited(then: Listing, now: Listing, snapshot: Snapshot) -> list[str]:
+    """The files whose bytes differ. Nothing can depend on those of a file that was never read."""
+    if then == now:
+        return []
+    ids, modes = snapshot.ids, snapshot.modes
+    earlier = zip(_split(then.paths), _split(then.ids), strict=True)
+    doubtful = {path: old for path, old in earlier if old != ids.get(path) and old and path in modes}
+    snapshot.identify(doubtful)
+    return [path for path, old in doubtful.items() if ids[path] != old]
+
+
 class Difference:
     """`now` is the listing of `snapshot`."""
 
     def __init__(self, then: Listing, now: Listing, snapshot: Snapshot) -> None:
-        self.placed: list[str] = []  # the paths that came, went, or became another kind of thing
-        self.changed: set[str] = set()  # those, and the files whose bytes differ
-        self.names: set[str] = set()  # the last names of those paths, and of folders that came or went with them
-        self.folders: set[str] = set()  # all that hold one of those paths
+        placed = _placed(then, now, snapshot)
+        folders = {folder for path in placed for folder in lineage(path.rpartition("/")[0])}
+        old_paths = _split(then.paths) if folders else []
+        placed_folders = [
+            folder for folder in folders if not (globs.with_prefix(old_paths, f"{folder}/") and snapshot.under(folder))
+        ]
+        self._placed = placed
+        self._changed = set(map(checksum, [*placed, *_edited(then, now, snapshot)]))
+        self._names = {checksum(last_name(path)) for path in (*placed, *placed_folders)}
+        self._folders = set(map(checksum, [ROOT, *folders]))
         self._found: dict[Search, bool] = {}
-        if then == now:
-            return
-        paths = _split(then.paths)
-        if (then.paths, then.modes) != (now.paths, now.modes):
-            modes = dict(zip(paths, _split(then.modes), strict=True))
-            self._place(sorted({path for path, _ in modes.items() ^ snapshot.modes.items()}), paths, snapshot)
-        self._compare(paths, _split(then.ids), snapshot)
 
-    def _place(self, placed: list[str], old_paths: list[str], snapshot: Snapshot) -> None:
-        self.placed = placed
-        self.changed.update(placed)
-        self.names.update(map(last_name, placed))
-        for folder in {folder for path in placed for folder in lineage(path.rpartition("/")[0])}:
-            self.folders.add(folder)
-            if not globs.with_prefix(old_paths, f"{folder}/") or not snapshot.under(folder):
-                self.names.add(last_name(folder))
-        self.folders.add(ROOT)
+    def alters(self, asked: Questions) -> bool:
+        """Whether some question now has another answer."""
+        if _meets(self._changed, asked.read):
+            return True
+        if not self._placed:
+            return False
+        is_met = _meets(self._names, asked.names) or _meets(self._folders, asked.listed)
+        return is_met or any(map(self._is_found, asked.searches))
 
-    def _compare(self, paths: list[str], ids: list[str], snapshot: Snapshot) -> None:
-        """Nothing can depend on the bytes of a file that was never read."""
-        known = snapshot.ids
-        doubtful = {path: old for path, old in zip(paths, ids, strict=True) if old and old != known.get(path)}
-        present = [path for path in doubtful if path not in self.changed]
-        snapshot.identify(present)
-        self.changed.update(path for path in present if known[path] != doubtful[path])
-
-    def alters(self, search: Search) -> bool:
+    def _is_found(self, search: Search) -> bool:
         if search not in self._found:
-            self._found[search] = search.finds_any(self.placed)
+            self._found[search] = search.finds_any(self._placed)
         return self._found[search]
+
+
+def _meets(checksums: set[int], packed: bytes) -> bool:
+    return bool(checksums and packed) and not checksums.isdisjoint(memoryview(packed).cast("I"))

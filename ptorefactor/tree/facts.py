@@ -74,7 +74,8 @@ class Facts:
         wanted = list(paths)
         table = self.cache.table(reader.table)
         ids = self.snapshot.ids
-        self._compute(reader, [path for path in wanted if ids.get(path) not in table])
+        if missing := [path for path in wanted if ids.get(path) not in table]:
+            self._compute(reader, missing)
         trace = self.snapshot.trace
         trace.read.update(wanted)
         found = {}

@@ -4,7 +4,7 @@ import hashlib
 import os
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from threading import Thread
@@ -25,13 +25,34 @@ def blob_id(data: bytes, algorithm: str) -> str:
     return hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
+def _start(folder: Path, environment: dict[str, str], arguments: Sequence[str]) -> subprocess.Popen[bytes]:
+    pipe = subprocess.PIPE
+    try:
+        return subprocess.Popen(["git", *arguments], cwd=folder, env=environment, stdin=pipe, stdout=pipe, stderr=pipe)
+    except FileNotFoundError:
+        raise Refusal("git is not installed, or is not on PATH.") from None
+
+
+def _finish(process: subprocess.Popen[bytes], stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    with process:
+        out, errors = process.communicate(stdin)
+    return subprocess.CompletedProcess(process.args, process.returncode, out, errors)
+
+
 def _run(
     folder: Path, environment: dict[str, str], arguments: Sequence[str], stdin: bytes = b""
 ) -> subprocess.CompletedProcess[bytes]:
-    try:
-        return subprocess.run(["git", *arguments], cwd=folder, env=environment, input=stdin, capture_output=True)
-    except FileNotFoundError:
-        raise Refusal("git is not installed, or is not on PATH.") from None
+    return _finish(_start(folder, environment, arguments), stdin)
+
+
+def _output(result: subprocess.CompletedProcess[bytes]) -> bytes:
+    if result.returncode:
+        raise Refusal(f"git failed: {os.fsdecode(result.stderr).strip()}")
+    return result.stdout
+
+
+def _records(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
 
 
 def _environment(folder: Path) -> dict[str, str]:
@@ -101,10 +122,7 @@ class Git:
         return cls(Path(root), Path(directory), algorithm, environment)
 
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        result = _run(self.root, self._environment, arguments, stdin)
-        if result.returncode:
-            raise Refusal(f"git failed: {os.fsdecode(result.stderr).strip()}")
-        return result.stdout
+        return _output(_run(self.root, self._environment, arguments, stdin))
 
     def ask(self, *arguments: str) -> str | None:
         """One line of output, or None where git answers no."""
@@ -113,7 +131,15 @@ class Git:
 
     def records(self, *arguments: str) -> list[str]:
         """The NUL-separated output of a command that was given `-z`."""
-        return os.fsdecode(self.run(*arguments)).split("\0")[:-1]
+        return _records(self.run(*arguments))
+
+    @contextmanager
+    def meanwhile(self, *arguments: str) -> Iterator[list[str]]:
+        """As `records`, but git runs beside the `with` block. The list is filled when that ends."""
+        records: list[str] = []
+        with _start(self.root, self._environment, arguments) as process:
+            yield records
+            records += _records(_output(_finish(process)))
 
     def commit(self, revision: str) -> str | None:
         return self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
@@ -193,6 +219,10 @@ class Git:
 
     def renames(self, old: str, new: str | None = None, staged: bool = False) -> dict[str, str]:
         """Each file that moved between a commit and another, or else the index or the work tree."""
+        if not (
+            new or staged or self.records("diff-index", "--cached", "-z", "--name-only", "--diff-filter=A", old, "--")
+        ):
+            return {}  # nothing has come, and git need not look at every file
         compared = ["diff-tree", "-r", old, new] if new else ["diff-index", *(["--cached"] if staged else []), old]
         fields = self.records(*compared, "-z", "-M", "--diff-filter=R", "--name-status", "--")
         return dict(zip(fields[1::3], fields[2::3], strict=True))

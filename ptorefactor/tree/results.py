@@ -1,40 +1,29 @@
 """The results of earlier runs that still hold for a tree.
 
-Each is stored with its trace. It is dropped if the tree now answers one of its questions otherwise, or if a result that
-it used has changed. One that is computed again and comes out the same leaves all that used it in place.
+Each is stored with the questions that it asked. It is dropped if the tree now answers one of them otherwise, or if a
+result that it used has changed. One that is computed again and comes out the same leaves all that used it in place.
 """
 
+import zlib
 from collections.abc import Callable
 
-from msgspec import Struct, msgpack
+from msgspec import Raw, Struct, msgpack
 
 from ptorefactor.tree.cache import Cache, digest
 from ptorefactor.tree.difference import Difference, Listing
 from ptorefactor.tree.snapshot import Snapshot
-from ptorefactor.tree.trace import Failure, Search, Trace, last_name
+from ptorefactor.tree.trace import Failure, Questions, Trace
 
 _MOST_TREES = 4  # the last commit, the index, the work tree and one more
 _RECENT = "recent trees"  # a table with the slot of each, the last used last
 
 
 class Result(Struct, array_like=True, gc=False):
-    value: bytes
+    table: str  # in which its value is, under `digest`; a run reads only the tables that it needs
     digest: str
     failures: dict[str, Failure]
-    read: list[str]
-    names: list[str]
-    listed: list[str]
-    searches: list[Search]
-    uses: dict[str, str]
-
-    def survives(self, difference: Difference) -> bool:
-        if not difference.changed.isdisjoint(self.read):
-            return False
-        return not difference.placed or (
-            difference.names.isdisjoint(self.names)
-            and difference.folders.isdisjoint(self.listed)
-            and not any(map(difference.alters, self.searches))
-        )
+    questions: Questions
+    uses: dict[str, str]  # the digest of each other result that it took
 
 
 class _Stored(Struct, array_like=True):
@@ -53,15 +42,15 @@ class Results:
         self._renew = renew
         self._results: dict[str, Result] = {}
         self._confirmed: set[str] = set()
+        self._grown: set[str] = set()  # the tables that have new values
         self._is_stored = True
         listing = Listing.of(snapshot)
         if stored := self._nearest(self._label(listing)):
-            self._results = stored.results
-            if (difference := Difference(stored.listing, listing, snapshot)).changed:
-                self._results = {key: each for key, each in stored.results.items() if each.survives(difference)}
+            difference = Difference(stored.listing, listing, snapshot)
+            self._results = {key: each for key, each in stored.results.items() if not difference.alters(each.questions)}
 
     def _label(self, listing: Listing) -> str:
-        return f"{self._setting} {digest(listing.paths + listing.ids)}"
+        return f"{self._setting} {zlib.crc32(listing.ids, zlib.crc32(listing.paths))}"
 
     def _nearest(self, label: str) -> _Stored | None:
         """What was stored for this very tree, or else for the one that was used last."""
@@ -71,7 +60,7 @@ class Results:
             return None
         label = label if label in labels else labels[-1]
         if label != next(reversed(recent)):
-            self._cache.put(_RECENT, label, bytes(recent[label]), _MOST_TREES)
+            self._cache.put(_RECENT, label, recent[label], _MOST_TREES)
         data = self._cache.table(f"results {msgpack.decode(recent[label])}").get("all")
         stored = msgpack.decode(data, type=_Stored) if data else None
         return stored if stored and stored.setting == self._setting else None  # another run may have taken the slot
@@ -79,32 +68,34 @@ class Results:
     def get(self, key: str) -> Result | None:
         result = self._results.get(key)
         if result and key not in self._confirmed:
-            if not all(self._digest(used) == then for used, then in result.uses.items()):
-                del self._results[key]
-                return None
+            for used, then in result.uses.items():
+                if self._digest(used) != then:
+                    del self._results[key]
+                    return None
             self._confirmed.add(key)
         return result
 
     def _digest(self, key: str) -> str | None:
-        if not self.get(key):
+        if not (result := self.get(key)):
             self._renew(key)
-        return self._results[key].digest if key in self._results else None
+            result = self._results.get(key)
+        return result.digest if result else None
 
-    def put(self, key: str, value: object, trace: Trace) -> Result | None:
-        """Nothing is kept of work on a path that is not UTF-8."""
-        parts = list(trace.with_parts())
-        read = list({path for part in parts for path in part.read})
-        names = list({last_name(path) for part in parts for path in part.sought})
-        listed = list({folder for part in parts for folder in part.listed})
-        searches = list({search for part in parts for search in part.searches})
-        uses = {used: then for part in parts for used, then in part.results.items()}
+    def value(self, result: Result) -> Raw | None:
+        return self._cache.table(result.table).get(result.digest)
+
+    def put(self, key: str, table: str, value: object, trace: Trace) -> Result | None:
+        """A value with a path that is not UTF-8 cannot be kept."""
         try:
             encoded, failures = msgpack.encode(value), msgpack.encode(trace.failures)
-            msgpack.encode((key, read, names, listed, searches))
         except UnicodeEncodeError:
             return None
-        self._snapshot.identify(read)
-        result = Result(encoded, digest(encoded + failures), dict(trace.failures), read, names, listed, searches, uses)
+        whole = trace.flattened()
+        self._snapshot.identify(whole.read)
+        result = Result(table, digest(encoded + failures)[:20], dict(trace.failures), whole.questions(), whole.results)
+        if self.value(result) is None:
+            self._cache.put(table, result.digest, encoded)
+            self._grown.add(table)
         self._results[key] = result
         self._confirmed.add(key)
         self._is_stored = False
@@ -113,6 +104,7 @@ class Results:
     def store(self) -> None:
         if self._is_stored:
             return
+        self._keep_values()
         listing = Listing.of(self._snapshot)
         label = self._label(listing)
         slots = {each: msgpack.decode(slot) for each, slot in self._cache.table(_RECENT).items()}
@@ -121,3 +113,12 @@ class Results:
         self._cache.put(f"results {slot}", "all", msgpack.encode(_Stored(self._setting, listing, self._results)))
         self._cache.put(_RECENT, label, msgpack.encode(slot), _MOST_TREES)
         self._is_stored = True
+
+    def _keep_values(self) -> None:
+        """A table keeps its newest values. Those of this tree become the newest, with room for other trees' too."""
+        for table in self._grown:
+            held = self._cache.table(table)
+            current = {each.digest for each in self._results.values() if each.table == table} & held.keys()
+            for key in current:
+                self._cache.put(table, key, held[key], 2 * len(current) + _MOST_TREES)
+        self._grown.clear()

@@ -109,9 +109,10 @@ class Snapshot:
 
     def identify(self, paths: Iterable[str]) -> None:
         """Make sure that `ids` has these files."""
-        with self.traced():
-            for path, data in self.stream([path for path in paths if path not in self.ids]):
-                self.id(path, data)
+        if unknown := [path for path in paths if path not in self.ids]:
+            with self.traced():
+                for path, data in self.stream(unknown):
+                    self.id(path, data)
 
     def _id_of(self, data: bytes) -> str:
         found = blob_id(data, self.git.algorithm if self.git else "sha1")
@@ -234,9 +235,8 @@ class Snapshot:
         return found
 
 
-def of_commit(git: Git, revision: str) -> Snapshot:
+def of_commit(git: Git, commit: str) -> Snapshot:
     modes, ids = {}, {}
-    commit = git.require_commit(revision)
     git.fetch_missing(commit)
     for record in git.records("ls-tree", "-rz", "--full-tree", commit):
         head, _, path = record.partition("\t")

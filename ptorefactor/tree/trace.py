@@ -1,7 +1,8 @@
 """What a piece of work has asked of a tree. Its result holds until one of the answers changes."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from array import array
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
@@ -11,9 +12,13 @@ BATCHES = 16
 ROOT = ""  # as a folder that was listed
 
 
+def checksum(text: str) -> int:
+    return zlib.crc32(text.encode(errors="surrogateescape"))
+
+
 def batch_of(path: str) -> int:
     """Work on many files is done in batches, so that an edit repeats only one. A new file moves no other."""
-    return zlib.crc32(path.encode(errors="surrogateescape")) % BATCHES
+    return checksum(path) % BATCHES
 
 
 def last_name(path: str) -> str:
@@ -38,6 +43,15 @@ class Search(Struct, array_like=True, frozen=True):
         return bool(globs.select(candidates, self.patterns, self.exclude))
 
 
+class Questions(Struct, array_like=True, gc=False):
+    """A trace as it is stored, with a checksum for each path. If two share one, work is only repeated needlessly."""
+
+    read: bytes
+    names: bytes
+    listed: bytes
+    searches: list[Search]
+
+
 class Trace:
     def __init__(self) -> None:
         self.read: set[str] = set()  # the files whose bytes or facts it took
@@ -54,10 +68,24 @@ class Trace:
         if part.failures:
             self.failures.update(part.failures)
 
-    def with_parts(self) -> Iterator["Trace"]:
-        seen, pending = {id(self)}, [self]
+    def flattened(self) -> "Trace":
+        """One trace with the questions of this and of all its parts."""
+        whole, pending, seen = Trace(), [self], {id(self)}
         while pending:
             trace = pending.pop()
-            yield trace
+            whole.read |= trace.read
+            whole.sought |= trace.sought
+            whole.listed |= trace.listed
+            whole.searches |= trace.searches
+            whole.results |= trace.results
             pending += [part for key, part in trace._parts.items() if key not in seen]
             seen.update(trace._parts)
+        return whole
+
+    def questions(self) -> Questions:
+        names = set(map(last_name, self.sought))
+        return Questions(_packed(self.read), _packed(names), _packed(self.listed), list(self.searches))
+
+
+def _packed(texts: Iterable[str]) -> bytes:
+    return array("I", map(checksum, texts)).tobytes()

@@ -19,6 +19,13 @@ from ptorefactor.tree.snapshot import EXECUTABLE, FILE, SUBMODULE, SYMLINK, Snap
 # A file saved this recently may change again within the same tick of a coarse clock.
 _SETTLED_NS = 2_000_000_000
 _CHUNK = 1 << 20
+_KIND_AND_EXECUTABLE = 0o170000 | stat.S_IXUSR
+_MODES = {
+    stat.S_IFREG: FILE,
+    stat.S_IFREG | stat.S_IXUSR: EXECUTABLE,
+    stat.S_IFLNK: SYMLINK,
+    stat.S_IFLNK | stat.S_IXUSR: SYMLINK,
+}
 
 
 class WorkTree(Snapshot):
@@ -45,20 +52,26 @@ class WorkTree(Snapshot):
         self.ids.update({path: self._known[stamp] for path, stamp in self._stamps.items() if stamp in self._known})
 
     def _list_git(self, git: Git, tracked_only: bool) -> None:
-        for record in git.records("ls-files", "-vsz", "--others", "--exclude-standard"):
-            if record[0] == "?":
-                self._add_untracked(record[2:], tracked_only)
-                continue
-            head, _, path = record.partition("\t")
-            tag, mode, oid = head[0], head[2:8], head[9:-2]
-            is_on_disk = mode != SUBMODULE and self._add(path, mode)
-            is_flagged = tag == "S" or tag.islower()  # skip-worktree or assume-unchanged
-            if is_flagged and is_on_disk:
-                self.uncommittable[path] = self._modes[path]
-            if mode == SUBMODULE or (is_flagged and (tracked_only or not is_on_disk)):
-                self._modes[path], self.ids[path] = mode, oid
-                self._from_index.add(path)
-                self._stamps.pop(path, None)
+        with git.meanwhile("ls-files", "-z", "--others", "--exclude-standard") as untracked:
+            for record in git.records("ls-files", "-vsz"):
+                head, _, path = record.partition("\t")
+                if head.startswith("H 100"):  # an ordinary file, as nearly all are
+                    self._add(path, FILE)
+                else:
+                    self._add_special(path, head, tracked_only)
+        for path in untracked:
+            self._add_untracked(path, tracked_only)
+
+    def _add_special(self, path: str, head: str, tracked_only: bool) -> None:
+        tag, mode, oid = head[0], head[2:8], head[9:-2]
+        is_on_disk = mode != SUBMODULE and self._add(path, mode)
+        is_flagged = tag == "S" or tag.islower()  # skip-worktree or assume-unchanged
+        if is_flagged and is_on_disk:
+            self.uncommittable[path] = self._modes[path]
+        if mode == SUBMODULE or (is_flagged and (tracked_only or not is_on_disk)):
+            self._modes[path], self.ids[path] = mode, oid
+            self._from_index.add(path)
+            self._stamps.pop(path, None)
 
     def _add_untracked(self, path: str, tracked_only: bool) -> None:
         if self._add(path, FILE) and path.partition("/")[0] != STATE:
@@ -74,13 +87,11 @@ class WorkTree(Snapshot):
             status = os.lstat(self._prefix + path)
         except (FileNotFoundError, NotADirectoryError):
             return False
-        if stat.S_ISREG(status.st_mode):
-            # With core.symlinks=false a link is checked out as a file that holds its target.
-            self._modes[path] = SYMLINK if recorded == SYMLINK and self._fakes_links else _file_mode(status)
-        elif stat.S_ISLNK(status.st_mode):
-            self._modes[path] = SYMLINK
-        else:
+        mode = _MODES.get(status.st_mode & _KIND_AND_EXECUTABLE)
+        if not mode:
             return False
+        # With core.symlinks=false a link is checked out as a file that holds its target.
+        self._modes[path] = SYMLINK if recorded == SYMLINK != mode and self._fakes_links else mode
         if status.st_ctime_ns < self._settled:
             self._stamps[path] = _stamp(status)
         return True
@@ -140,7 +151,3 @@ class WorkTree(Snapshot):
 
 def _stamp(status: os.stat_result) -> int:
     return hash((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-
-
-def _file_mode(status: os.stat_result) -> str:
-    return EXECUTABLE if status.st_mode & stat.S_IXUSR else FILE

@@ -1,38 +1,74 @@
 """Says which instruction and which surface each reported finding is about, and narrows a report to some."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
 
 from ptorefactor.base import globs
 from ptorefactor.base.errors import Refusal
 from ptorefactor.base.findings import Finding
 from ptorefactor.base.wording import suggest
+from ptorefactor.checks.engine import jobs
 from ptorefactor.inventory.core import Inventory, Key
-from ptorefactor.inventory.reuse import shared
+from ptorefactor.inventory.reuse import kept, shared
 from ptorefactor.syntax.base import decode, line_at
 
 _LONGEST_LINE = 2000
 
 
+class _File(Struct, array_like=True):
+    """What one file says of some places in it."""
+
+    is_named: bool  # its path is on a surface, and so may name an instruction
+    surfaces: list[str | None]
+    lines: list[str]
+
+
 def annotate(inventory: Inventory, found: list[Finding]) -> None:
-    tree = inventory.snapshot
-    contents = tree.read_many({each.path for each in found if tree.is_file(each.path)})
+    by_file = defaultdict(list)
     for finding in found:
-        if key := next(filter(None, (_owner(inventory, finding, word) for word in _words(inventory, finding))), None):
+        by_file[finding.path].append(finding)
+    with jobs.keeping(inventory):
+        for path, findings in by_file.items():
+            file = _describe(inventory, path, *(finding.place.offset for finding in findings))
+            for finding, surface, line in zip(findings, file.surfaces, file.lines, strict=True):
+                named = finding.subject.rpartition(" in ")[2]
+                finding.surface, finding.source = named if named in inventory.rules.surfaces else surface, line
+                _name_instruction(inventory, finding, file.is_named)
+
+
+@kept
+def _describe(inventory: Inventory, path: str, *offsets: int) -> _File:
+    specs, snapshot = inventory.rules.surfaces, inventory.snapshot
+    holding = [name for name, spec in specs.items() if globs.select([path], spec.files, spec.exclude)]
+    data = snapshot.read(path) if any(offsets) and snapshot.is_file(path) else b""
+    return _File(
+        any(specs[name].read == "path" for name in holding),
+        [_surface(inventory, holding, path, offset) for offset in offsets],
+        [_line(data, offset) for offset in offsets],
+    )
+
+
+def _line(data: bytes, offset: int) -> str:
+    line = line_at(data, offset)
+    return decode(line[:_LONGEST_LINE]).lstrip("\ufeff") if offset and b"\0" not in line else ""
+
+
+def _name_instruction(inventory: Inventory, finding: Finding, is_file_named: bool) -> None:
+    for word in _words(finding, is_file_named):
+        if key := _owner(inventory, finding, word):
             finding.instruction, finding.namespace = finding.instruction or inventory.name(key), key[0]
-        finding.surface = _surface(inventory, finding)
-        if finding.place.offset and b"\0" not in (
-            line := line_at(contents.get(finding.path, b""), finding.place.offset)
-        ):
-            finding.source = decode(line[:_LONGEST_LINE]).lstrip("\ufeff")
+            return
 
 
-def _words(inventory: Inventory, finding: Finding) -> Iterator[str]:
+def _words(finding: Finding, is_file_named: bool) -> Iterator[str]:
     """What may name the instruction: the finding, else its file or folder, else its subject."""
     if finding.instruction:
         yield finding.instruction
         return
     folder, _, file = finding.path.rpartition("/")
-    if any(inventory.rules.surfaces[surface].read == "path" for surface in _surfaces_of(inventory, finding.path)):
+    if is_file_named:
         yield from (file.partition(".")[0], folder.rpartition("/")[2])
     if not finding.is_unread:
         yield finding.subject.partition(" ")[0].partition(".")[0].rpartition("/")[2]
@@ -51,26 +87,16 @@ def _owner(inventory: Inventory, finding: Finding, word: str) -> Key | None:
 
 
 @shared
-def _surfaces_of(inventory: Inventory, path: str) -> list[str]:
-    surfaces = inventory.rules.surfaces.items()
-    return [
-        name for name, spec in surfaces if globs.matches(path, spec.files) and not globs.matches(path, spec.exclude)
-    ]
-
-
-@shared
 def _units(inventory: Inventory, surface: str, path: str) -> list[tuple[int, int]]:
     return [entry.item.unit for entry in inventory.entries_in(surface, inventory.among(surface, [path]))]
 
 
-def _surface(inventory: Inventory, finding: Finding) -> str | None:
-    """The one that its subject names, else the one that has an entry at its place, else one that has its file."""
-    surfaces, holding = inventory.rules.surfaces, _surfaces_of(inventory, finding.path)
-    if (named := finding.subject.rpartition(" in ")[2]) in surfaces:
-        return named
+def _surface(inventory: Inventory, holding: list[str], path: str, offset: int) -> str | None:
+    """Of the surfaces that have a file, the one that has an entry at a place, or else the likeliest."""
+    surfaces = inventory.rules.surfaces
     listing = [name for name in holding if surfaces[name].read != "path"]
     for name in listing if len(holding) > 1 else ():
-        if any(start <= finding.place.offset < end for start, end in _units(inventory, name, finding.path)):
+        if any(start <= offset < end for start, end in _units(inventory, name, path)):
             return name
     return min(holding, key=lambda name: (surfaces[name].optional, name not in listing), default=None)
 

@@ -36,8 +36,15 @@ class Accepted:
         self._findings = findings
         self._judged = judged
         self._seen = entries_of(inventory)
-        self._positions = self._seen.match(findings, inventory)
-        self.entries = {index: self._seen.entries[position] for index, position in self._positions.items()}
+
+    @cached_property
+    def _positions(self) -> dict[int, int]:
+        return self._seen.match(self._findings, self._inventory)
+
+    @cached_property
+    def entries(self) -> dict[int, Known]:
+        """The entry of each finding that is accepted, by the finding's position."""
+        return {index: self._seen.entries[position] for index, position in self._positions.items()}
 
     @cached_property
     def _tightened(self) -> dict[int, Known | None]:

@@ -10,7 +10,7 @@ from ptorefactor.base import findings
 from ptorefactor.base.errors import Refusal
 from ptorefactor.base.findings import Finding
 from ptorefactor.base.wording import suggest
-from ptorefactor.checks.engine import about, causes, moved, run, sides
+from ptorefactor.checks.engine import about, causes, run, sides
 from ptorefactor.checks.engine.accepted import STALE, Accepted, entries_of
 from ptorefactor.checks.engine.seen import Seen
 from ptorefactor.inventory.core import Inventory
@@ -125,8 +125,10 @@ def of_inventory(project: Project, inventory: Inventory, scope: Scope) -> Outcom
     judged = list(inventory.loaded.catalog) if shows_stale else rules
     everything = run.run(inventory, judged)
     accepted = Accepted(inventory, everything, judged) if scope.use_baseline else None
-    entries = accepted.entries if accepted else {}
-    old = _old_since(project, inventory, everything, entries, scope) if scope.since else set(entries)
+    if scope.since:
+        old = _old_since(project, inventory, everything, accepted, scope)
+    else:
+        old = set(accepted.entries if accepted else ())
     wanted = [(index, finding) for index, finding in enumerate(everything) if finding.rule in rules]
     found = [finding for index, finding in wanted if index not in old]
     known = len(wanted) - len(found)
@@ -145,9 +147,11 @@ def _judge_fixes(project: Project, inventory: Inventory, found: list[Finding], s
     has_links = any(each.rule == "link-broken" for each in found)
     is_doubtful = has_links or any(each.fix and each.fix.is_unsafe for each in found)
     if git and is_doubtful and (base := git.commit(scope.since[0] if scope.since else scope.rev or "HEAD")):
-        if scope.since or (not scope.rev and git.uncommitted()):
-            sides.settle(inventory, inventory.of(project.commit(base)), found)
+        if scope.since or not scope.rev:
+            sides.settle(project, inventory, base, found)
         if has_links:
+            from ptorefactor.checks.engine import moved
+
             moves = git.renames(base, scope.rev, scope.staged)
             moved.follow(inventory, git, base, found, moves)
     if not (scope.rev or scope.staged or scope.hook):
@@ -157,24 +161,25 @@ def _judge_fixes(project: Project, inventory: Inventory, found: list[Finding], s
 
 
 def _old_since(
-    project: Project, inventory: Inventory, found: list[Finding], entries: dict[int, Known], scope: Scope
+    project: Project, inventory: Inventory, found: list[Finding], accepted: Accepted | None, scope: Scope
 ) -> set[int]:
-    """The findings that an earlier commit had, or that this very change accepts.
-
-    An entry that the commit had already excuses nothing: its drift may have been mended since.
-    """
-    old: set[int] = set()
-    newly_accepted = set(entries)
-    for revision in scope.since:
-        if not found:
+    """The findings that an earlier commit had, or that this very change accepts."""
+    if not found:
+        for revision in scope.since:
             project.require_git("Reading a commit").require_commit(revision)
-            continue
-        earlier = inventory.of(project.commit(revision))
+        return set()
+    commits = [inventory.of(project.commit(revision)) for revision in scope.since]
+    old: set[int] = set()
+    for earlier in commits:
         old |= findings_of(earlier, selected_rules(inventory.loaded, scope)).match(found, inventory).keys()
-        if newly_accepted - old:
-            for index, entry in accepted_then(earlier, found, inventory).items():
-                if index in entries and entries[index].renewed <= entry.renewed:
-                    newly_accepted.discard(index)
+    if not accepted or len(old) == len(found):
+        return old
+    # An entry that a commit had already excuses nothing: its drift may have been mended since.
+    newly_accepted = accepted.entries.keys() - old
+    for earlier in commits if newly_accepted else ():
+        for index, entry in accepted_then(earlier, found, inventory).items():
+            if index in newly_accepted and accepted.entries[index].renewed <= entry.renewed:
+                newly_accepted.remove(index)
     return old | newly_accepted
 
 

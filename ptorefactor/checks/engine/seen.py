@@ -28,13 +28,15 @@ class Seen:
 
         One that has more members or uses than its entry is new, unless it `may_grow`.
         """
+        if not self.entries:
+            return {}
         original = today.original()
         free = defaultdict(list)
         for position, entry in enumerate(self.entries):
             free[entry.rule, fold(self._original(entry.subject))].append(position)
 
         def is_in_place(entry: Known, finding: Finding) -> bool:
-            return self._is_same(portable(entry.path), portable(finding.path), original)
+            return self._is_same(entry.path, finding.path, original)
 
         def has_moved(entry: Known, finding: Finding) -> bool:
             return finding.roaming or self._has_moved(entry.path, finding.path, today.snapshot)
@@ -54,18 +56,20 @@ class Seen:
 
     def _is_same(self, then: str, now: str, original: Original) -> bool:
         """To the letter, unless a rename lies between them: the ledger knows no letter case."""
+        then, now = portable(then), portable(now)
         first, second = self._original(then), original(now)
         if first == then.lower() and second == now.lower():
             return then == now
         return fold(first) == fold(second)
 
     def _has_detail(self, entry: Known, finding: Finding, original: Original) -> bool:
-        return not entry.detail or self._is_same(portable(entry.detail), portable(finding.detail), original)
+        return not entry.detail or self._is_same(entry.detail, finding.detail, original)
 
     def _covers(self, entry: Known, finding: Finding, original: Original) -> bool:
+        if entry.count != ANY_COUNT and finding.count > entry.count:
+            return False
         had = {fold(self._original(member)) for member in entry.members}
-        has = {fold(original(member)) for member in finding.members}
-        return has <= had and (entry.count == ANY_COUNT or finding.count <= entry.count)
+        return all(fold(original(member)) in had for member in finding.members)
 
     def _has_moved(self, old: str, new: str, today: Snapshot) -> bool:
         """As git tells it: one file went, and another came with at least half of its lines."""

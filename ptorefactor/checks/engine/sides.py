@@ -3,26 +3,42 @@
 from msgspec.structs import replace
 
 from ptorefactor.base.findings import Finding, Fix
+from ptorefactor.base.paths import portable
 from ptorefactor.checks.engine import run
 from ptorefactor.inventory.core import Entry, Inventory
+from ptorefactor.inventory.project import Project
 from ptorefactor.syntax.base import line_span
 
 
-def settle(today: Inventory, earlier: Inventory, found: list[Finding]) -> None:
-    """Make safe each unsafe fix whose finding is new since `earlier`, if only one side has changed."""
+def settle(project: Project, today: Inventory, commit: str, found: list[Finding]) -> None:
+    """Make safe each unsafe fix whose finding is new since a commit, if only one side has changed."""
     doubtful = [(each, each.fix) for each in found if each.fix and each.fix.is_unsafe and each.related]
     if not doubtful:
         return
-    old = {(each.path, each.message) for each in run.run(earlier, {finding.rule for finding, _ in doubtful})}
-    for finding, fix in doubtful:
-        if (finding.path, finding.message) in old or not earlier.snapshot.is_file(finding.path):
-            continue
-        if _is_as_it_was(today, earlier, finding, fix):
-            finding.fix = replace(fix, is_unsafe=False)
-        elif fix.surface and _has_same_entry(today, earlier, finding.related[0].path, finding.related[0].offset):
-            row = entry_at(today, finding.path, finding.place.offset)
-            if row and any(each.key == row.key for each in earlier.entries_of(finding.path)):
-                finding.fix = Fix(surface=fix.surface, follows_row=True)
+    rules = sorted({finding.rule for finding, _ in doubtful})
+
+    def of_commit() -> set[str]:
+        return set(map(_identity, run.run(today.of(project.commit(commit)), rules)))
+
+    old = project.cache.computed("sides", ascii((commit, rules, today.loaded.digest)).encode(), set[str], of_commit)
+    if new := [(finding, fix) for finding, fix in doubtful if _identity(finding) not in old]:
+        earlier = today.of(project.commit(commit))
+        for finding, fix in new:
+            finding.fix = _settled(today, earlier, finding, fix) if earlier.snapshot.is_file(finding.path) else fix
+
+
+def _identity(finding: Finding) -> str:
+    return portable(f"{finding.path} {finding.message}")
+
+
+def _settled(today: Inventory, earlier: Inventory, finding: Finding, fix: Fix) -> Fix:
+    if _is_as_it_was(today, earlier, finding, fix):
+        return replace(fix, is_unsafe=False)
+    if fix.surface and _has_same_entry(today, earlier, finding.related[0].path, finding.related[0].offset):
+        row = entry_at(today, finding.path, finding.place.offset)
+        if row and any(each.key == row.key for each in earlier.entries_of(finding.path)):
+            return Fix(surface=fix.surface, follows_row=True)
+    return fix
 
 
 def entry_at(inventory: Inventory, path: str, offset: int) -> Entry | None:
