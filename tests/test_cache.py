@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from ptorefactor.checks.engine import parallel
 from ptorefactor.tree import cache, work_tree
 
 from helpers import EVENT, NAV, PIPE, ROOT, RULES
@@ -144,14 +145,17 @@ def test_cached_findings_equal_cold_ones(warm, seed, tmp_path):
         (tmp_path / "kept").rename(warm / CACHE)
 
 
-def test_parsing_in_parallel_gives_the_same(sample, monkeypatch):
-    for number in range(60):
-        sample.write(f"docs/p{number}.md", f"[x](gone{number}.md)\n\n" + "some words of prose\n" * 1200)
-    in_parallel = sample.spawn("check", "--format", "json").out
+@pytest.mark.parametrize("tree", [[], ["--staged"]])
+def test_checking_in_parallel_gives_the_same(sample, monkeypatch, tree):
+    for number in range(parallel.FEWEST_NEW_FILES):
+        sample.write_untracked(f"docs/p{number}.md", f"[x](gone{number}.md)\n")
+    sample.git("add", "docs")
+    in_parallel = sample.spawn("check", "--format", "json", *tree).out
+    assert sample.run("check", "--format", "json", *tree).out == in_parallel
     shutil.rmtree(sample / CACHE)
     monkeypatch.setattr(os, "cpu_count", lambda: 1)
-    assert sample.run("check", "--format", "json").out == in_parallel
-    assert in_parallel.count("link-broken") == 60
+    assert sample.run("check", "--format", "json", *tree).out == in_parallel
+    assert in_parallel.count("link-broken") == parallel.FEWEST_NEW_FILES
 
 
 def test_the_cache_survives_a_reinstall(sample, tmp_path):

@@ -118,4 +118,6 @@ class Project:
             if tree := self.__dict__.pop(name, None):
                 tree.remember_ids()
         self._commits.clear()
+        if self.git:
+            self.git.blobs.close()
         self.cache.save()

@@ -21,16 +21,20 @@ def headers_of(inventory: Inventory) -> Headers:
 
 
 @shared
-def _reader(inventory: Inventory, function: Callable[..., Source]) -> Reader[Source]:
+def _reader(inventory: Inventory, function: Callable[..., Source], is_library: bool) -> Reader[Source]:
+    """Only the library's definitions count, and with no suffix none are looked for."""
     headers = headers_of(inventory)
-    return Reader(function, Source, headers.suffix, list(headers.enums))
+    return Reader(function, Source, headers.suffix if is_library else "", list(headers.enums))
 
 
 def read_sources(inventory: Inventory, paths: list[str]) -> dict[str, Source]:
     """A file that cannot be read is reported. What it includes, defines and calls still counts for the others."""
-    found = inventory.facts.many(_reader(inventory, read), paths)
-    if unread := [path for path in paths if path not in found]:
-        found |= inventory.facts.many(_reader(inventory, salvage), unread)
+    is_library = globs.pattern(headers_of(inventory).library).fullmatch
+    found: dict[str, Source] = {}
+    for function in (read, salvage):
+        for inside in (True, False):
+            if unread := [path for path in paths if path not in found and bool(is_library(path)) == inside]:
+                found |= inventory.facts.many(_reader(inventory, function, inside), unread)
     return found
 
 

@@ -60,6 +60,7 @@ class Cache:
         self._stamp = _program_stamp() if folder else b""
         self._open: dict[str, Table] = {}
         self._changed: dict[str, int] = {}
+        self.added: list[tuple[str, str, Raw, int]] = []  # the arguments of each `put`, for a worker to hand back
         self.capacity = 1000
 
     def _header(self, body: bytes | memoryview) -> bytes:
@@ -84,6 +85,7 @@ class Cache:
         table.pop(key, None)
         table[key] = Raw(encoded)
         self._changed[name] = most
+        self.added.append((name, key, table[key], most))
 
     def computed(self, name: str, source: bytes, result: type[T], compute: Callable[[], T], most: int = 4) -> T:
         """The value of a pure function of `source`."""
@@ -93,8 +95,12 @@ class Cache:
         self.put(name, key, msgpack.encode(value), most)
         return value
 
+    def unsaved(self) -> set[str]:
+        return set(self._changed)
+
     def save(self) -> None:
         changed, self._changed = self._changed, {}
+        self.added.clear()
         if self._folder and changed:
             with suppress(OSError):
                 self._folder.mkdir(parents=True, exist_ok=True)

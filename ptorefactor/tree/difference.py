@@ -63,6 +63,7 @@ class Difference:
         ]
         self._placed = placed
         self._changed = set(map(checksum, [*placed, *_edited(then, now, snapshot)]))
+        self.size = len(self._changed)
         self._names = {checksum(last_name(path)) for path in (*placed, *placed_folders)}
         self._folders = set(map(checksum, [ROOT, *folders]))
         self._found: dict[Search, bool] = {}

@@ -1,22 +1,17 @@
-"""Runs syntax readers on a snapshot's files: cached by content, in parallel, and noting what was read."""
+"""Runs syntax readers on a snapshot's files: cached by content, and noting what was read."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from typing import Any, Generic, TypeVar
 
 from msgspec import json, msgpack
 
-from ptorefactor.base import progress
 from ptorefactor.base.errors import Unreadable
 from ptorefactor.tree.cache import Cache
 from ptorefactor.tree.snapshot import LARGEST_FILE, Snapshot, is_too_large
 from ptorefactor.tree.trace import Failure
 
 T = TypeVar("T")
-_PARALLEL_BYTES = 1 << 20
-_BATCH_BYTES = 32 << 20  # held in memory at once
 
 
 class Reader(Generic[T]):
@@ -38,30 +33,6 @@ def _run(function: Callable[..., object], arguments: tuple[object, ...], data: b
         return msgpack.encode((function(data, *arguments), None))
     except Unreadable as error:
         return msgpack.encode((None, Failure(str(error), error.offset)))
-
-
-_inherited: tuple[Callable[[bytes], bytes], Sequence[bytes]]
-
-
-def _run_inherited(index: int) -> bytes:
-    work, contents = _inherited
-    return work(contents[index])
-
-
-def _run_all(work: Callable[[bytes], bytes], contents: Sequence[bytes]) -> Iterator[bytes]:
-    cores = min(os.cpu_count() or 1, 8)
-    if cores == 1 or not hasattr(os, "fork") or len(contents) < 50 or sum(map(len, contents)) < _PARALLEL_BYTES:
-        yield from map(work, contents)
-        return
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    global _inherited  # forked workers inherit the bytes, which saves sending them
-    _inherited = work, contents
-    yield work(contents[0])  # imports the parser once, before the fork
-    with ProcessPoolExecutor(cores, get_context("fork")) as pool:
-        yield from pool.map(_run_inherited, range(1, len(contents)), chunksize=len(contents) // (8 * cores) + 1)
-    del _inherited
 
 
 class Facts:
@@ -105,18 +76,6 @@ class Facts:
 
     def _compute(self, reader: Reader[T], paths: Sequence[str]) -> None:
         table = self.cache.table(reader.table)
-        batch: dict[str, bytes] = {}
-        size = 0
         for path, data in self.snapshot.stream(paths):
             if (oid := self.snapshot.id(path, data)) not in table:
-                batch[oid] = data
-                size += len(data)
-            if size > _BATCH_BYTES:
-                self._store(reader, batch)
-                batch, size = {}, 0
-        self._store(reader, batch)
-
-    def _store(self, reader: Reader[T], contents: dict[str, bytes]) -> None:
-        results = _run_all(partial(_run, reader.function, reader.arguments), list(contents.values()))
-        for oid, result in zip(contents, progress.track(results, len(contents), "Reading"), strict=True):
-            self.cache.put(reader.table, oid, result)
+                self.cache.put(reader.table, oid, _run(reader.function, reader.arguments, data))

@@ -3,32 +3,32 @@
 import hashlib
 import os
 import subprocess
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property, partial
 from pathlib import Path
-from threading import Thread
-from typing import IO
 
 from ptorefactor.base.errors import Refusal
+from ptorefactor.tree.blobs import Blobs
 
 # A hook inherits these. They describe the repository that is being committed, and would damage any other.
 _LOCAL_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _OPERATION_FILES = {"MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase"}
 _OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}  # under reftable these are no files
-_CHUNK = 1 << 20
-
-Read = Callable[[int], bytes]
 
 
 def blob_id(data: bytes, algorithm: str) -> str:
     return hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
-def _start(folder: Path, environment: dict[str, str], arguments: Sequence[str]) -> subprocess.Popen[bytes]:
+def _start(
+    folder: Path, environment: dict[str, str], arguments: Sequence[str], errors: int = subprocess.PIPE
+) -> subprocess.Popen[bytes]:
     pipe = subprocess.PIPE
     try:
-        return subprocess.Popen(["git", *arguments], cwd=folder, env=environment, stdin=pipe, stdout=pipe, stderr=pipe)
+        return subprocess.Popen(
+            ["git", *arguments], cwd=folder, env=environment, stdin=pipe, stdout=pipe, stderr=errors
+        )
     except FileNotFoundError:
         raise Refusal("git is not installed, or is not on PATH.") from None
 
@@ -75,36 +75,13 @@ def _is_index_of(index: Path, directory: Path, environment: dict[str, str]) -> b
     return bool(here) and Path(os.fsdecode(here.rstrip(b"\n"))).resolve() == directory
 
 
-def _feed(stream: IO[bytes], data: bytes) -> None:
-    with suppress(OSError), stream:  # git may have stopped early, which its reader reports
-        stream.write(data)
-
-
-class _Blob:
-    """One object in the output of `git cat-file --batch`."""
-
-    def __init__(self, stream: IO[bytes], size: int) -> None:
-        self._stream = stream
-        self._left = size
-
-    def read(self, most: int) -> bytes:
-        data = self._stream.read(min(most, self._left))
-        self._left -= len(data)
-        return data
-
-    def skip_rest(self) -> None:
-        while self._left and self.read(_CHUNK):
-            pass
-        if not self._stream.read(1):  # the line end after it
-            raise Refusal("git stopped in the middle of an object: the clone is damaged.")
-
-
 class Git:
     def __init__(self, root: Path, directory: Path, algorithm: str, environment: dict[str, str]) -> None:
         self.root = root
         self.directory = directory
         self.algorithm = algorithm
         self.empty_blob = blob_id(b"", algorithm)
+        self.blobs = Blobs(partial(_start, root, environment, ["cat-file", "--batch"], subprocess.DEVNULL))
         self._environment = environment
 
     @classmethod
@@ -158,25 +135,6 @@ class Git:
                 " (with actions/checkout, set `fetch-depth: 0`)."
             )
         raise Refusal(problem)
-
-    def blobs(self, ids: Sequence[str], take: Callable[[Read, int], bytes]) -> Iterator[bytes]:
-        """What `take` keeps of each blob, given a way to read it and its size. The rest is never held in memory."""
-        command = ["git", "cat-file", "--batch", "--buffer"]
-        pipe = subprocess.PIPE
-        with subprocess.Popen(
-            command, cwd=self.root, env=self._environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
-        ) as process:
-            assert process.stdin and process.stdout
-            Thread(target=_feed, args=(process.stdin, "".join(f"{oid}\n" for oid in ids).encode())).start()
-            for oid in ids:
-                size = process.stdout.readline().rpartition(b" ")[2].strip()
-                if not size.isdigit():
-                    process.kill()
-                    raise Refusal(f"git has no object {oid}: the clone is partial or damaged.")
-                blob = _Blob(process.stdout, int(size))
-                kept = take(blob.read, int(size))
-                blob.skip_rest()
-                yield kept
 
     @cached_property
     def _promisor(self) -> str | None:

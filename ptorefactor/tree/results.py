@@ -42,11 +42,12 @@ class Results:
         self._renew = renew
         self._results: dict[str, Result] = {}
         self._confirmed: set[str] = set()
-        self._grown: set[str] = set()  # the tables that have new values
-        self._is_stored = True
+        self.added: dict[str, Result] = {}  # since the last `store`
+        self.new_files = len(snapshot.paths)
         listing = Listing.of(snapshot)
         if stored := self._nearest(self._label(listing)):
             difference = Difference(stored.listing, listing, snapshot)
+            self.new_files = difference.size
             self._results = {key: each for key, each in stored.results.items() if not difference.alters(each.questions)}
 
     def _label(self, listing: Listing) -> str:
@@ -95,14 +96,15 @@ class Results:
         result = Result(table, digest(encoded + failures)[:20], dict(trace.failures), whole.questions(), whole.results)
         if self.value(result) is None:
             self._cache.put(table, result.digest, encoded)
-            self._grown.add(table)
-        self._results[key] = result
-        self._confirmed.add(key)
-        self._is_stored = False
+        self.add(key, result)
         return result
 
+    def add(self, key: str, result: Result) -> None:
+        self._results[key] = self.added[key] = result
+        self._confirmed.add(key)
+
     def store(self) -> None:
-        if self._is_stored:
+        if not self.added:
             return
         self._keep_values()
         listing = Listing.of(self._snapshot)
@@ -112,13 +114,12 @@ class Results:
         slot = slots.get(label, min(set(range(_MOST_TREES)) - set(taken)))
         self._cache.put(f"results {slot}", "all", msgpack.encode(_Stored(self._setting, listing, self._results)))
         self._cache.put(_RECENT, label, msgpack.encode(slot), _MOST_TREES)
-        self._is_stored = True
+        self.added.clear()
 
     def _keep_values(self) -> None:
         """A table keeps its newest values. Those of this tree become the newest, with room for other trees' too."""
-        for table in self._grown:
+        for table in {result.table for result in self.added.values()} & self._cache.unsaved():
             held = self._cache.table(table)
             current = {each.digest for each in self._results.values() if each.table == table} & held.keys()
             for key in current:
                 self._cache.put(table, key, held[key], 2 * len(current) + _MOST_TREES)
-        self._grown.clear()

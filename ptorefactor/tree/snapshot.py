@@ -9,7 +9,8 @@ from ptorefactor.base import globs
 from ptorefactor.base.errors import Refusal
 from ptorefactor.base.paths import join
 from ptorefactor.syntax.base import line_and_column
-from ptorefactor.tree.git import Git, Read, blob_id
+from ptorefactor.tree.blobs import Read
+from ptorefactor.tree.git import Git, blob_id
 from ptorefactor.tree.trace import BATCHES, ROOT, Search, Trace, batch_of, last_name
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
@@ -57,7 +58,7 @@ class Snapshot:
         self._room = _MOST_KEPT
 
     def _fetch(self, paths: Sequence[str]) -> Iterator[bytes]:
-        return self.git.blobs([self.ids[path] for path in paths], abridged) if self.git and paths else iter(())
+        return self.git.blobs.read([self.ids[path] for path in paths], abridged) if self.git and paths else iter(())
 
     def chunks(self, path: str) -> Iterator[bytes]:
         """Every byte of a file, even of one that `read` abridges."""

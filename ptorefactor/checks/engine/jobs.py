@@ -13,6 +13,8 @@ from ptorefactor.syntax.base import Lines
 from ptorefactor.tree.cache import digest
 from ptorefactor.tree.results import Results
 
+Job = tuple[str, int]  # a check and one of its parts
+
 
 def checks() -> dict[str, Check]:
     """They are imported late, since a run that recalls everything needs none of them."""
@@ -36,8 +38,18 @@ def checks() -> dict[str, Check]:
     return CHECKS
 
 
+def for_rules(inventory: Inventory, active: set[str]) -> list[Job]:
+    rules = inventory.rules
+    return [
+        (name, part)
+        for name, check in sorted(checks().items())
+        if (not check.rules or active.intersection(check.rules)) and check.applies(rules)
+        for part in range(check.number_of_parts(rules))
+    ]
+
+
 @contextmanager
-def keeping(inventory: Inventory) -> Iterator[None]:
+def keeping(inventory: Inventory) -> Iterator[Results]:
     """From now on, recall what is `kept`. What has been computed by the end is stored."""
     if not inventory.results:
         loaded = inventory.loaded
@@ -45,7 +57,7 @@ def keeping(inventory: Inventory) -> Iterator[None]:
         inventory.results = Results(
             inventory.snapshot, inventory.facts.cache, digest(setting.encode()), partial(_renew, inventory)
         )
-    yield
+    yield inventory.results
     inventory.results.store()
 
 

@@ -6,21 +6,20 @@ from msgspec.structs import replace
 
 from ptorefactor.base import findings, globs, progress
 from ptorefactor.base.findings import UNREADABLE, Finding, Place
-from ptorefactor.checks.engine import jobs
+from ptorefactor.checks.engine import jobs, parallel
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.inventory.reuse import kept
 from ptorefactor.rules.schema import Exemption
 
 
+def _active(inventory: Inventory, wanted: Collection[str]) -> set[str]:
+    """A file that cannot be read is noticed by whichever check reads it, and an exemption needs its own rule to run."""
+    return set(inventory.loaded.catalog if "surface-empty" in wanted or "exemption-unused" in wanted else wanted)
+
+
 def _findings(inventory: Inventory, active: set[str]) -> Iterator[Finding]:
-    rules = inventory.rules
-    wanted = [
-        (name, part)
-        for name, check in sorted(jobs.checks().items())
-        if (not check.rules or active.intersection(check.rules)) and check.applies(rules)
-        for part in range(check.number_of_parts(rules))
-    ]
-    for name, part in progress.track(wanted, len(wanted), "Checking"):
+    chosen = jobs.for_rules(inventory, active)
+    for name, part in progress.track(chosen, len(chosen), "Checking"):
         yield from jobs.findings(inventory, name, part)
 
 
@@ -66,9 +65,7 @@ def _without_exempted(inventory: Inventory, found: list[Finding], active: Collec
 
 @kept
 def _of_rules(inventory: Inventory, *wanted: str) -> list[Finding]:
-    loaded = inventory.loaded
-    # A file that cannot be read is noticed by whichever check reads it, and an exemption needs its own rule to run.
-    active = set(loaded.catalog) if {"surface-empty", "exemption-unused"}.intersection(wanted) else set(wanted)
+    loaded, active = inventory.loaded, _active(inventory, wanted)
     found = _without_exempted(inventory, _distinct(_findings(inventory, active)), active)
     found = [replace(each, severity=loaded.severity(each.rule)) for each in found if each.rule in wanted]
     findings.stamp(found, inventory.original())
@@ -79,5 +76,6 @@ def run(inventory: Inventory, selected: Collection[str] | None = None) -> list[F
     """The findings of the `selected` rules, or of all that are not off, in the order of their places."""
     loaded = inventory.loaded
     wanted = {rule for rule in (loaded.catalog if selected is None else selected) if loaded.severity(rule) != "off"}
-    with jobs.keeping(inventory):
+    with jobs.keeping(inventory) as results:
+        parallel.prepare(inventory, results, _active(inventory, wanted))
         return list(map(replace, _of_rules(inventory, *sorted(wanted))))  # copies, which the caller may change

@@ -1,6 +1,7 @@
 """The tests that a GoogleTest source defines, and how a filter selects them."""
 
 import re
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from msgspec import Struct
@@ -11,9 +12,8 @@ from ptorefactor.syntax.cpp.flow import Directive
 
 DISABLED = "DISABLED_"
 _PLAIN = ("TEST", "TEST_F")
-_NAMED_AT_RUN_TIME = re.compile(rb"TEST_P\b|TYPED_TEST|RegisterTest")
+_NAMED_AT_RUN_TIME = [re.compile(each) for each in (rb"TEST_P\b", rb"TYPED_TEST", rb"RegisterTest")]  # quicker apart
 _SIMPLE = re.compile(rb"TEST(?:_F)?\s*\(\s*(\w+)\s*,\s*(\w+)\s*\)")
-_CALL = re.compile(rb"(?<![\w.>:])([A-Za-z_]\w*)\s*\(")
 _WORD = re.compile(rb"[A-Za-z_]\w*")
 _FUNCTION = re.compile(rb"(\w+)\s*\([^;{}]*\)\s*(?:const\s*|override\s*)*\{")
 
@@ -40,6 +40,16 @@ def _split(data: bytes) -> tuple[bytes, list[Directive]]:
     return bytes(plain), found
 
 
+def _is_named_at_run_time(code: bytes) -> bool:
+    return any(pattern.search(code) for pattern in _NAMED_AT_RUN_TIME)
+
+
+def _macro_calls(code: bytes, directives: list[Directive]) -> Iterator[re.Match[bytes]]:
+    """The calls of what may be a macro. Few of those start with a small letter, and most other calls do."""
+    has_small = any(each.kind == "define" and each.text[:1].islower() for each in directives)
+    return re.finditer(rb"([%b](?<![\w.>:].)\w*)\s*\(" % (b"A-Za-z_" if has_small else b"A-Z_"), code)
+
+
 def tests(data: bytes) -> Tests:
     if b"TEST" not in data:
         return Tests([], True)
@@ -48,8 +58,8 @@ def tests(data: bytes) -> Tests:
     pending.reverse()
     defined: dict[str, str] = {}
     found: list[Test] = []
-    complete, depth, done = not _NAMED_AT_RUN_TIME.search(code), 0, 0
-    for call in _CALL.finditer(code):
+    complete, depth, done = not _is_named_at_run_time(code), 0, 0
+    for call in _macro_calls(code, pending):
         if (start := call.start()) < done:
             continue
         while pending and pending[-1].start < start:
@@ -57,7 +67,7 @@ def tests(data: bytes) -> Tests:
             depth += flow.opened([directive])
             if directive.kind == "define" and not any(first <= directive.start < last for first, last in dead):
                 defined[macros.name_of(directive.text)] = directive.text
-                complete &= not _NAMED_AT_RUN_TIME.search(directive.text.encode())
+                complete &= not _is_named_at_run_time(directive.text.encode())
         name = call[1].decode()
         if not defined and (simple := _SIMPLE.match(code, start)):
             found.append(Test(f"{simple[1].decode()}.{simple[2].decode()}", start - 1, depth > 0))

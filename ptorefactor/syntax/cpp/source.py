@@ -65,11 +65,12 @@ def _read(data: bytes, suffix: str, enums: list[str]) -> Source:
     data = lexer.without_dead(data)
     code = lexer.code_only(data)
     declared = list(functions(code, suffix)) if suffix else []
+    invocations = _INVOCATION.finditer(code) if suffix else ()
     return Source(
         list(lexer.directives(data, code)),
         [function for function, has_body in declared if has_body],
         [function for function, has_body in declared if not has_body],
-        [Span(f"{match[1].decode()})", match.start(1)) for match in _INVOCATION.finditer(code)],
+        [Span(f"{match[1].decode()})", match.start(1)) for match in invocations],
         *lexer.capitals(code),
         lexer.members(code, enums),
     )
