@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ptorefactor.checks.engine import parallel
+from ptorefactor.base import cores
 from ptorefactor.tree import cache, work_tree
 
 from helpers import EVENT, NAV, PIPE, ROOT, RULES
@@ -147,7 +147,7 @@ def test_cached_findings_equal_cold_ones(warm, seed, tmp_path):
 
 @pytest.mark.parametrize("tree", [[], ["--staged"]])
 def test_checking_in_parallel_gives_the_same(sample, monkeypatch, tree):
-    for number in range(parallel.FEWEST_NEW_FILES):
+    for number in range(cores.FEWEST_FILES):
         sample.write_untracked(f"docs/p{number}.md", f"[x](gone{number}.md)\n")
     sample.git("add", "docs")
     in_parallel = sample.spawn("check", "--format", "json", *tree).out
@@ -155,7 +155,7 @@ def test_checking_in_parallel_gives_the_same(sample, monkeypatch, tree):
     shutil.rmtree(sample / CACHE)
     monkeypatch.setattr(os, "cpu_count", lambda: 1)
     assert sample.run("check", "--format", "json", *tree).out == in_parallel
-    assert in_parallel.count("link-broken") == parallel.FEWEST_NEW_FILES
+    assert in_parallel.count("link-broken") == cores.FEWEST_FILES
 
 
 def test_the_cache_survives_a_reinstall(sample, tmp_path):

@@ -1,34 +1,58 @@
 """Runs tasks on several cores."""
 
 import os
-from collections.abc import Callable, Iterator
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from threading import Thread
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+FEWEST_FILES = 300  # for work on fewer, starting the workers takes longer than it saves
 _MOST = 8
 
-_work: Callable[[int], Any]  # forked workers inherit it, with all that it refers to
+_running: dict[int, Sequence[Callable[[], Any]]] = {}  # forked workers inherit the tasks, and all that they refer to
 
 
-def available() -> int:
-    """One where there is no `fork`: a new interpreter would have to load everything again."""
-    return min(os.cpu_count() or 1, _MOST) if hasattr(os, "fork") else 1
+def for_files(files: int) -> int:
+    """How many to use. Where there is no `fork` it is one, since a new interpreter would have to load all again."""
+    return min(os.cpu_count() or 1, _MOST) if hasattr(os, "fork") and files >= FEWEST_FILES else 1
 
 
-def _do(task: int) -> Any:
-    return _work(task)
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it: a worker that outlived a kill would hold its output open."""
+    from multiprocessing import parent_process
+
+    def watch() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=watch, daemon=True).start()
 
 
-def share(work: Callable[[int], T], tasks: int) -> Iterator[T]:
-    """`work(0)`, `work(1)` and so on, each in a copy of this process."""
+def _do(group: int, index: int) -> Any:
+    return _running[group][index]()
+
+
+@contextmanager
+def running(tasks: Sequence[Callable[[], T]], cores: int) -> Iterator[Iterator[T]]:
+    """The tasks' results, in order. Copies of this process work on them beside the `with` block.
+
+    With one core, each task runs here, when its result is taken.
+    """
+    if cores == 1 or not tasks:
+        yield (task() for task in tasks)
+        return
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    global _work
-    _work = work
-    pool = ProcessPoolExecutor(available(), get_context("fork"))
+    _running[id(tasks)] = tasks
+    pool = ProcessPoolExecutor(min(cores, len(tasks)), get_context("fork"), _follow_parent)
     try:
-        yield from pool.map(_do, range(tasks))
+        yield pool.map(partial(_do, id(tasks)), range(len(tasks)))
     finally:
         pool.shutdown(cancel_futures=True)
-        del _work
+        del _running[id(tasks)]

@@ -2,12 +2,15 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 
-from ptorefactor.base import names
+from ptorefactor.base import cores, names
 from ptorefactor.base.errors import Refusal
 from ptorefactor.base.wording import listing
-from ptorefactor.inventory.core import Inventory
+from ptorefactor.inventory.core import Inventory, Key
 from ptorefactor.tree.draft import Draft
 from ptorefactor.tree.snapshot import SUBMODULE, Snapshot
 from ptorefactor.usages.corpus import Corpus
@@ -121,33 +124,38 @@ def pointers(scan: Scan) -> None:
             raise Refusal(f"{place} is excluded, and would still point at {use.leaders[0].path}, which moves.")
 
 
+@contextmanager
 def surfaces(
     before: Inventory, after: Inventory, targets: list[Target], touched: dict[str, str], left: set[str]
-) -> None:
-    """Each instruction must be on the same surfaces as before.
+) -> Iterator[None]:
+    """Each instruction must be on the same surfaces as before. That is verified beside the `with` block.
 
     `touched` maps old paths to new. `left` holds the spellings that wait for the user's decision.
     """
 
-    def problems() -> Iterator[str]:
-        for surface in (name for name, spec in before.rules.surfaces.items() if not spec.optional):
-            found = after.entries_in(surface, after.among(surface, touched.values()))
-            keys = {entry.key for entry in found if entry.name not in left}
-            for target in targets:
-                olds = [
-                    key
-                    for key in keys
-                    if _is_of(before, target, key) and not any(before.fold(each.new) == key[1] for each in targets)
-                ]
-                if olds:
-                    yield f"{before.loaded.title(surface)} would still have {target.old}"
-                elif not any(key[1] == before.fold(target.new) for key in keys):
-                    had = before.entries_in(surface, before.among(surface, touched))
-                    if any(_is_of(before, target, entry.key) and entry.name not in left for entry in had):
-                        yield f"{before.loaded.title(surface)} would not recognise {target.new}"
+    def problems(surface: str) -> list[str]:
+        title, found = before.loaded.title(surface), []
+        keys = _keys_on(after, surface, touched.values(), left)
+        new_names = {before.fold(target.new) for target in targets}
+        for target in targets:
+            if any(_is_of(before, target, key) and key[1] not in new_names for key in keys):
+                found.append(f"{title} would still have {target.old}")
+            elif not any(name == before.fold(target.new) for _, name in keys) and any(
+                _is_of(before, target, key) for key in _keys_on(before, surface, touched, left)
+            ):
+                found.append(f"{title} would not recognise {target.new}")
+        return found
 
-    _refuse("the instruction would not be on the same surfaces as before:", problems())
+    tasks = [partial(problems, name) for name, spec in before.rules.surfaces.items() if targets and not spec.optional]
+    with cores.running(tasks, cores.for_files(len(before.snapshot.modes))) as results:
+        yield
+        _refuse("the instruction would not be on the same surfaces as before:", chain.from_iterable(results))
 
 
-def _is_of(inventory: Inventory, target: Target, key: tuple[str, str]) -> bool:
+def _keys_on(inventory: Inventory, surface: str, paths: Iterable[str], left: set[str]) -> set[Key]:
+    entries = inventory.entries_in(surface, inventory.among(surface, paths))
+    return {entry.key for entry in entries if entry.name not in left}
+
+
+def _is_of(inventory: Inventory, target: Target, key: Key) -> bool:
     return key[1] == inventory.fold(target.old) and target.namespace in (None, key[0])

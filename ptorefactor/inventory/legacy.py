@@ -31,7 +31,7 @@ def _name(cell: Span) -> Span | None:
 
 def says(text: bytes, phrases: list[str]) -> bool:
     lower = text.lower()
-    return any(phrase.lower().encode() in lower for phrase in phrases)
+    return any(phrase.encode().lower() in lower for phrase in phrases)
 
 
 def _rows(data: bytes, headers: list[str]) -> Iterator[Mention]:

@@ -16,7 +16,7 @@ class Span(Struct, array_like=True, frozen=True, gc=False):
     start: int
 
 
-class Parameter(Struct, array_like=True, gc=False):
+class Parameter(Struct, array_like=True, frozen=True, gc=False):
     type: str  # its tokens, with a space between them
     name: str
     default: str

@@ -1,6 +1,7 @@
 """A tree with changes laid over it, before any is written."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from msgspec import Struct
 
@@ -51,6 +52,11 @@ class Draft(Snapshot):
             batch = paths[start : start + _BATCH]
             below = self._base.read_many(path for path in batch if path not in self._written)
             yield from (self._written[path] if path in self._written else below[path] for path in batch)
+
+    @contextmanager
+    def sifting(self, needles: Sequence[bytes]) -> Iterator[Callable[[], Collection[str]]]:
+        with self._base.sifting(needles) as below:
+            yield lambda: {*below(), *self._written}
 
     def chunks(self, path: str) -> Iterator[bytes]:
         return iter([self._written[path]]) if path in self._written else self._base.chunks(path)

@@ -3,8 +3,8 @@
 import hashlib
 import os
 import subprocess
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -117,6 +117,26 @@ class Git:
         with _start(self.root, self._environment, arguments) as process:
             yield records
             records += _records(_output(_finish(process)))
+
+    @contextmanager
+    def grepping(self, needles: Sequence[bytes], skipped: Sequence[str]) -> Iterator[Callable[[], list[str] | None]]:
+        """Search beside the `with` block, for the tracked files on disk that hold some needle in any letter case.
+
+        The function that it gives returns their paths, or None if git could not read every file.
+        """
+        options = ["-lziF", "--text", "--no-color", "--no-textconv", "--no-recurse-submodules", "-f", "-", "--"]
+        arguments = ["--no-literal-pathspecs", "grep", *options, *(f":(exclude,literal){path}" for path in skipped)]
+        with _start(self.root, self._environment, arguments) as process:
+            assert process.stdin
+            with suppress(OSError), process.stdin as patterns:
+                patterns.write(b"\n".join(needles))
+            process.stdin = None
+
+            def paths() -> list[str] | None:
+                result = _finish(process)
+                return None if result.stderr or result.returncode not in (0, 1) else _records(result.stdout)
+
+            yield paths
 
     def commit(self, revision: str) -> str | None:
         return self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")

@@ -1,7 +1,7 @@
 """Paths, modes and bytes of the work tree, the index or a commit."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
@@ -79,6 +79,14 @@ class Snapshot:
                 self._bytes[path] = data
                 self._room -= len(data)
             yield path, data
+
+    @contextmanager
+    def sifting(self, needles: Sequence[bytes]) -> Iterator[Callable[[], Collection[str]]]:
+        """Gives a function that says which files may hold a needle in some letter case, or may not be plain text.
+
+        A tree that has a quick way to rule files out does so beside the `with` block.
+        """
+        yield lambda: self.modes
 
     def read_many(self, paths: Iterable[str]) -> dict[str, bytes]:
         wanted = list(paths)

@@ -3,8 +3,8 @@
 import os
 import stat
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -14,7 +14,16 @@ from ptorefactor.base.errors import Refusal, SavedMeanwhile
 from ptorefactor.base.paths import STATE
 from ptorefactor.tree.cache import Cache
 from ptorefactor.tree.git import Git
-from ptorefactor.tree.snapshot import EXECUTABLE, FILE, SUBMODULE, SYMLINK, Snapshot, abridged
+from ptorefactor.tree.snapshot import (
+    EXECUTABLE,
+    FILE,
+    LARGEST_FILE,
+    SUBMODULE,
+    SYMLINK,
+    UTF16_MARKS,
+    Snapshot,
+    abridged,
+)
 
 # A file saved this recently may change again within the same tick of a coarse clock.
 _SETTLED_NS = 2_000_000_000
@@ -38,6 +47,8 @@ class WorkTree(Snapshot):
         super().__init__({}, {}, git)
         self.root = root
         self.uncommittable: dict[str, str] = {}  # the mode of each file on disk that `git commit -a` would pass over
+        self._unusual: list[str] = []  # all but the plainly tracked files, which alone `git grep` is sure to search
+        self._oversized: list[str] = []
         self._from_index: set[str] = set()
         self._prefix = f"{root}/"
         self._cache = cache
@@ -63,6 +74,7 @@ class WorkTree(Snapshot):
             self._add_untracked(path, tracked_only)
 
     def _add_special(self, path: str, head: str, tracked_only: bool) -> None:
+        self._unusual.append(path)
         tag, mode, oid = head[0], head[2:8], head[9:-2]
         is_on_disk = mode != SUBMODULE and self._add(path, mode)
         is_flagged = tag == "S" or tag.islower()  # skip-worktree or assume-unchanged
@@ -74,6 +86,7 @@ class WorkTree(Snapshot):
             self._stamps.pop(path, None)
 
     def _add_untracked(self, path: str, tracked_only: bool) -> None:
+        self._unusual.append(path)
         if self._add(path, FILE) and path.partition("/")[0] != STATE:
             self.uncommittable[path] = self._modes.pop(path) if tracked_only else self._modes[path]
 
@@ -92,6 +105,8 @@ class WorkTree(Snapshot):
             return False
         # With core.symlinks=false a link is checked out as a file that holds its target.
         self._modes[path] = SYMLINK if recorded == SYMLINK != mode and self._fakes_links else mode
+        if status.st_size > LARGEST_FILE:
+            self._oversized.append(path)
         if status.st_ctime_ns < self._settled:
             self._stamps[path] = _stamp(status)
         return True
@@ -104,6 +119,20 @@ class WorkTree(Snapshot):
         stored = super()._fetch([path for path in paths if path in self._from_index])
         for path in paths:
             yield next(stored) if path in self._from_index else self._read_unchanged(path)
+
+    @contextmanager
+    def sifting(self, needles: Sequence[bytes]) -> Iterator[Callable[[], Collection[str]]]:
+        if not self.git or not all(needles):
+            yield lambda: self.modes
+            return
+        # git would load a large file whole.
+        with self.git.grepping([*needles, *UTF16_MARKS], self._oversized) as grepped:
+
+            def candidates() -> Collection[str]:
+                found = grepped()
+                return self.modes if found is None else {*found, *self._unusual, *self._oversized, *self._links}
+
+            yield candidates
 
     def chunks(self, path: str) -> Iterator[bytes]:
         if path in self._from_index:

@@ -1,7 +1,8 @@
 """Every text in which a name may stand: file contents, symlink targets, and each file's or folder's own name."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
 
 from ptorefactor.base import globs
@@ -61,6 +62,7 @@ class Corpus:
         self._paths = dict.fromkeys(
             path for path in (self._named if only is None else only) if not self.is_excluded(path)
         )
+        self._is_whole = only is None
         self._texts: dict[tuple[str, str], Text] = {}
         self._found: dict[bytes, list[Text]] = {}
         self._utf16: set[str] = set()
@@ -86,26 +88,37 @@ class Corpus:
 
     def holding(self, needle: bytes) -> list[Text]:
         """The texts that hold a lower-case needle in any case. Binary files hold nothing."""
-        self.expect([needle])
+        if needle not in self._found:
+            self.expect([needle])
         return self._found[needle]
 
     def expect(self, needles: Iterable[bytes]) -> None:
         """Search for several needles in one pass over the files."""
+        with self.expecting(needles):
+            pass
+
+    @contextmanager
+    def expecting(self, needles: Iterable[bytes]) -> Iterator[None]:
+        """As `expect`, with as much of the search as possible done beside the `with` block."""
         wanted = sorted(set(needles) - self._found.keys(), key=len)
         # Whatever holds a needle holds each part of it, so only the shortest need the pass.
         roots = [each for each in wanted if not any(part in each for part in (*self._found, *wanted) if part != each)]
+        is_worth_sifting = roots and self._is_whole
+        with self.snapshot.sifting(roots) if is_worth_sifting else nullcontext(lambda: self._paths) as sifted:
+            yield
+            candidates = sifted()
         if roots:
-            self._search(roots)
+            self._search(roots, [path for path in self._paths if path in candidates])
         for needle in (each for each in wanted if each not in roots):
             narrowest = min((texts for part, texts in self._found.items() if part in needle), key=len)
             self._found[needle] = [text for text in narrowest if needle in text.lower]
 
-    def _search(self, needles: list[bytes]) -> None:
+    def _search(self, needles: list[bytes], paths: list[str]) -> None:
         for needle in needles:
             word = needle.decode()
             named = [path for path, name in self._names.items() if word in name]
             self._found[needle] = [self._text(path, "name", os.fsencode(path.rpartition("/")[2])) for path in named]
-        for path, data in self.snapshot.stream(self._paths):
+        for path, data in self.snapshot.stream(paths):
             if data.startswith(UTF16_MARKS):
                 self._utf16.add(path)
             elif is_too_large(data) and b"\0" not in data:

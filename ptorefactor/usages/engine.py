@@ -31,6 +31,14 @@ def corpus_of(inventory: Inventory, only: Iterable[str] | None = None) -> Corpus
     return Corpus(inventory.snapshot, inventory.rules.rename.exclude, only)
 
 
+def needles(inventory: Inventory, targets: list[Target]) -> list[bytes]:
+    """What the search for some names will ask of the corpus."""
+    prefix = inventory.rules.names.prefix
+    found = [each.needle(prefix) for target in targets for each in (target, target.reversed()) if each.old]
+    found += [b"##" for target in targets if target.mode in (Mode.SYMBOL, Mode.EXACT)]
+    return [*found, *(half for target in targets for half in misspellings.halves(target))]
+
+
 def find(inventory: Inventory, target: Target) -> Scan:
     """The decided uses of one name, with nothing chosen."""
     return find_all(inventory, corpus_of(inventory), [target], Choices())[0]
@@ -40,10 +48,7 @@ def find_all(
     inventory: Inventory, corpus: Corpus, targets: list[Target], choices: Choices, records: Sequence[Record] = ()
 ) -> list[Scan]:
     """`records`, one for each target, are the renames that are being taken back."""
-    prefix = inventory.rules.names.prefix
-    needles = [each.needle(prefix) for target in targets for each in (target, target.reversed()) if each.old]
-    needles += [b"##" for target in targets if target.mode in (Mode.SYMBOL, Mode.EXACT)]
-    corpus.expect([*needles, *(half for target in targets for half in misspellings.halves(target))])
+    corpus.expect(needles(inventory, targets))
     renamed = [names.fold(target.old) for target in targets]
     cases = []
     for index, target in enumerate(targets):

@@ -3,7 +3,9 @@
 import posixpath
 import re
 from bisect import bisect_right
+from codecs import BOM_UTF8
 
+from ptorefactor.base import globs
 from ptorefactor.base.errors import Unreadable
 from ptorefactor.inventory import legacy
 from ptorefactor.inventory.core import Inventory
@@ -39,7 +41,8 @@ class History:
         self._is_log = text.kind == "content" and is_log(text.path)
         self._sections = self._past_sections(text) if text.path.endswith(".md") else []
         spec = inventory.rules.rename.legacy
-        may_tell = spec and text.kind == "content" and legacy.says(text.lower, spec.headers + spec.sentences)
+        may_have_table = spec and text.kind == "content" and globs.matches(text.path, spec.files)
+        may_tell = spec and may_have_table and legacy.says(text.data, spec.headers + spec.sentences)
         mentions = legacy.mentions_in(inventory, [text.path]).get(text.path, []) if may_tell else []
         self._old = {mention.old.start for mention in mentions}
         if target.mode is Mode.RETIRED and text.language == "cpp" and b"deprecated" in text.lower:
@@ -55,7 +58,7 @@ class History:
     def _past_sections(self, text: Text) -> list[int]:
         """Where each section about the past starts and ends, in turn."""
         titles = [_LOG_TITLE, _REMOVAL_TITLE] if self._target.mode is Mode.RETIRED else [_LOG_TITLE]
-        lines = b"\n".join(re.findall(rb"(?m)^#.*", text.data.removeprefix(b"\xef\xbb\xbf"))).decode(errors="replace")
+        lines = b"\n".join(re.findall(rb"\n(#.*)", b"\n" + text.data.removeprefix(BOM_UTF8))).decode(errors="replace")
         if text.kind != "content" or not any(title.search(lines) for title in titles):
             return []
         try:

@@ -7,7 +7,6 @@ from ptorefactor.base.paths import portable
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.state.ledger import Record
 from ptorefactor.usages import engine, table, targets
-from ptorefactor.usages.corpus import Corpus
 from ptorefactor.usages.evidence import Evidence
 from ptorefactor.usages.model import Mode, Target, Use, Verdict
 from ptorefactor.usages.public import included
@@ -21,17 +20,18 @@ def find_all(
     corpus = engine.corpus_of(local, sorted({path for paths in holders.values() for path in paths}))
     for old in holders:
         made = [record for record in upstream.ledger.renames if record.new == successors[old] and not record.symbol]
-        yield find(upstream, local, old, successors[old], made[-1] if made else None, corpus)
+        scan = Scan(local, corpus, Target(old, successors[old], mode=Mode.RETIRED), upstream.known_names())
+        decide(upstream, scan, made[-1] if made else None, is_downstream=not local.known_names())
+        yield scan
 
 
-def find(upstream: Inventory, local: Inventory, old: str, new: str, made: Record | None, corpus: Corpus) -> Scan:
+def decide(upstream: Inventory, scan: Scan, made: Record | None, is_downstream: bool = False) -> None:
     """`made` is the rename that gave the successor its name, if the ledger has it."""
-    target = Target(old, new, mode=Mode.RETIRED)
+    local, target = scan.inventory, scan.target
     if target.new:
         target.camel = (made and _recorded_camel(made)) or targets.camel_of(upstream, target.new)
-    scan = Scan(local, corpus, target, upstream.known_names())
     evidence = engine.prepared(scan, upstream, {})
-    evidence.public.is_downstream = not local.known_names()
+    evidence.public.is_downstream = is_downstream
     if made:
         evidence.public.renamed = set(made.tokens)
         evidence.public.beside = set(made.beside)
@@ -42,7 +42,6 @@ def find(upstream: Inventory, local: Inventory, old: str, new: str, made: Record
         if evidence.public.is_include(use):
             use.replacement = _header(evidence, use)
     table.decide(evidence)
-    return scan
 
 
 def _recorded_camel(record: Record) -> str:

@@ -22,7 +22,7 @@ def replacement(use: Use, target: Target, prefix: str) -> str:
         found = _styled(spelled, target.old, target.new, _camel(spelled, target, prefix))
     if ("-" in found or "." in found) and _is_identifier(use):
         found = re.sub(r"[.-]", "_", found)
-    return _cut(found, len(use.pieces) or 1)
+    return _cut(found, len(use.pieces)) if use.pieces else found
 
 
 def _is_identifier(use: Use) -> bool:

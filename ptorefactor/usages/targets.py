@@ -42,8 +42,14 @@ def find(inventory: Inventory, written: str, symbol: bool, all_namespaces: bool)
         return Target(written, mode=Mode.SYMBOL)
     keys = lookup(inventory, written, all_namespaces)
     namesakes = sum(key[1] == keys[0][1] for key in inventory.instructions())
-    mode = Mode.NAME if inventory.rules.names.spellings == "all" else Mode.EXACT
+    mode = mode_of(inventory, symbol=False)
     return Target(inventory.name(keys[0]), namespace=keys[0][0] if namesakes > len(keys) else None, mode=mode)
+
+
+def mode_of(inventory: Inventory, symbol: bool) -> Mode:
+    if symbol:
+        return Mode.SYMBOL
+    return Mode.NAME if inventory.rules.names.spellings == "all" else Mode.EXACT
 
 
 def require_valid(inventory: Inventory, name: str, symbol: bool = False) -> None:

@@ -30,20 +30,29 @@ def default_permissions(most: int) -> int:
     return most & ~mask
 
 
+def _unlink(file: str) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(file)
+
+
 class Disk:
     """The files under one folder. Nothing is read or written through a symlink, outside it, or in a `.git`."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._prefix = f"{root}/"
+        self._sound: set[str] = {""}  # folders that were found to be real, as were all above them
 
     def _blocking_parent(self, path: str) -> str | None:
         """The outermost folder of a path that is a symlink or a file."""
-        for folder in reversed(list(lineage(path))[1:]):
+        parent = path.rpartition("/")[0]
+        for folder in reversed([] if parent in self._sound else list(lineage(parent))):
             try:
-                if not stat.S_ISDIR(os.lstat(f"{self.root}/{folder}").st_mode):
+                if folder not in self._sound and not stat.S_ISDIR(os.lstat(self._prefix + folder).st_mode):
                     return folder
             except FileNotFoundError:
                 break
+            self._sound.add(folder)
         return None
 
     def guard(self, path: str, leaving: Collection[str] = ()) -> None:
@@ -69,33 +78,38 @@ class Disk:
         return [Path(folder, name).relative_to(self.root).as_posix() for folder, _, names in walk for name in names]
 
     def exists(self, path: str) -> bool:
-        return not self._blocking_parent(path) and os.path.lexists(self.root / path)
+        return not self._blocking_parent(path) and os.path.lexists(self._prefix + path)
 
     def state(self, path: str) -> State | None:
         """The file or symlink at a path."""
         if not self.exists(path):
             return None
-        file = self.root / path
-        mode = file.lstat().st_mode
+        file = self._prefix + path
+        mode = os.lstat(file).st_mode
         if stat.S_ISLNK(mode):
             return State(os.fsencode(os.readlink(file)), 0, True)
-        return State(file.read_bytes(), stat.S_IMODE(mode), False) if stat.S_ISREG(mode) else None
+        if not stat.S_ISREG(mode):
+            return None
+        with open(file, "rb", buffering=0) as stream:
+            return State(stream.read(), stat.S_IMODE(mode), False)
 
     def write(self, path: str, state: State) -> None:
         self.guard(path)
-        file = self.root / path
-        file.parent.mkdir(parents=True, exist_ok=True)
-        scratch = file.with_name(_SCRATCH)
-        scratch.unlink(missing_ok=True)
+        folder = path.rpartition("/")[0]
+        if folder not in self._sound:
+            os.makedirs(self._prefix + folder, exist_ok=True)
+        scratch = self._prefix + join(folder, _SCRATCH)
+        _unlink(scratch)
         try:
             if state.link:
                 os.symlink(state.content, scratch)
             else:
-                scratch.write_bytes(state.content)
-                scratch.chmod(state.permissions)
-            scratch.replace(file)
+                with open(scratch, "wb") as stream:
+                    stream.write(state.content)
+                os.chmod(scratch, state.permissions)
+            os.replace(scratch, self._prefix + path)
         except OSError:
-            scratch.unlink(missing_ok=True)
+            _unlink(scratch)
             raise
 
     def move(self, old: str, new: str) -> None:
@@ -110,8 +124,7 @@ class Disk:
         if self._blocking_parent(path):
             return
         self.guard(path)
-        with suppress(FileNotFoundError):
-            (self.root / path).unlink()
+        _unlink(self._prefix + path)
         self._prune(path)
 
     def was_cut_short(self, path: str) -> bool:
@@ -126,6 +139,7 @@ class Disk:
         self.remove(join(posixpath.dirname(path), _SCRATCH))
 
     def _prune(self, path: str) -> None:
+        self._sound = {""}
         for folder in list(lineage(path))[1:]:
             try:
                 (self.root / folder).rmdir()

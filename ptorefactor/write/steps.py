@@ -1,7 +1,9 @@
 """Turns a plan into what must happen to each path, and refuses one that the tree does not allow."""
 
 import os
+from functools import partial
 
+from ptorefactor.base import cores
 from ptorefactor.base.errors import Refusal
 from ptorefactor.base.paths import STATE
 from ptorefactor.tree.draft import Change
@@ -15,6 +17,22 @@ from ptorefactor.write.readable import require_readable
 
 
 def prepare(git: Git, plan: Plan) -> Write:
+    edited = [each for each in plan.changes if each.old and each.before != each.after and each.mode != SYMLINK]
+    workers = cores.for_files(len(edited))
+    tasks = [partial(_require_readable, edited[first::workers]) for first in range(workers)]
+    with cores.running(tasks, workers) as parsed:
+        write = _steps(git, plan)
+        list(parsed)
+    return write
+
+
+def _require_readable(changes: list[Change]) -> None:
+    for change in changes:
+        if change.new:
+            require_readable(change.new, change.before, change.after)
+
+
+def _steps(git: Git, plan: Plan) -> Write:
     disk = Disk(git.root)
     index = Index(git, {path for change in plan.changes for path in (change.old, change.new) if path})
     if not plan.settles_merge:
@@ -34,8 +52,6 @@ def prepare(git: Git, plan: Plan) -> Write:
             index.require_outside_submodules(change.new)
             disk.require_free(change.new, leaving)
             steps[change.new] = Step(os.fsencode(change.new), None, None, index.entries.get(change.new), None)
-        if change.old and change.before != change.after and change.mode != SYMLINK:
-            require_readable(change.new, change.before, change.after)
         steps[change.new].after = _new_state(change, sources.get(change.old or ""))
         steps[change.new].staged_after = _new_entry(git, index, change, change.new)
     carried = [(os.fsencode(old), os.fsencode(new)) for old, new in _carried(disk, plan, steps).items()]

@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from functools import partial
 from itertools import islice
 
 from msgspec import Raw, Struct, msgpack
@@ -14,8 +15,6 @@ from ptorefactor.checks.engine.registry import batches
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.tree.results import Result, Results
 
-FEWEST_NEW_FILES = 300  # with fewer, starting the workers takes longer than it saves
-
 
 class _Learnt(Struct, array_like=True):
     ids: list[tuple[bytes, str]]
@@ -24,16 +23,16 @@ class _Learnt(Struct, array_like=True):
 
 
 def prepare(inventory: Inventory, results: Results, active: set[str]) -> None:
-    if results.new_files < FEWEST_NEW_FILES or cores.available() == 1:
+    if (workers := cores.for_files(results.new_files)) == 1:
         return
     results.new_files = 0  # once is enough
-    tasks = _tasks(jobs.for_rules(inventory, active))
-    reports = cores.share(lambda task: _learn(inventory, results, tasks[task]), len(tasks))
-    for report in progress.track(reports, len(tasks), "Reading"):
-        _adopt(inventory, results, msgpack.decode(report, type=_Learnt))
+    tasks = [partial(_learn, inventory, results, group) for group in _groups(jobs.for_rules(inventory, active))]
+    with cores.running(tasks, workers) as reports:
+        for report in progress.track(reports, len(tasks), "Reading"):
+            _adopt(inventory, results, msgpack.decode(report, type=_Learnt))
 
 
-def _tasks(wanted: list[Job]) -> list[list[Job]]:
+def _groups(wanted: list[Job]) -> list[list[Job]]:
     """Jobs that read the same files go together: those of one batch, or else those of one module."""
     by_batch, by_module = defaultdict(list), defaultdict(list)
     for name, part in wanted:
@@ -45,12 +44,12 @@ def _tasks(wanted: list[Job]) -> list[list[Job]]:
     return [*by_module.values(), *by_batch.values()]
 
 
-def _learn(inventory: Inventory, results: Results, task: list[Job]) -> bytes:
+def _learn(inventory: Inventory, results: Results, group: list[Job]) -> bytes:
     cache, ids = inventory.facts.cache, inventory.snapshot.ids
     known = len(ids)
     cache.added.clear()
     results.added.clear()
-    for name, part in task:
+    for name, part in group:
         jobs.findings(inventory, name, part)
     new_ids = [(os.fsencode(path), oid) for path, oid in islice(ids.items(), known, None)]
     return msgpack.encode(_Learnt(new_ids, cache.added, results.added))

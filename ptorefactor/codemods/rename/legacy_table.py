@@ -13,16 +13,21 @@ from ptorefactor.syntax.base import line_span
 from ptorefactor.syntax.markdown import table_text
 from ptorefactor.tree.draft import Draft
 from ptorefactor.tree.snapshot import Snapshot
+from ptorefactor.usages.corpus import Corpus
 from ptorefactor.usages.model import Mode, Target
 
 
-def files_of(inventory: Inventory) -> list[str]:
-    """The files that may have a table or a sentence."""
+def phrases(inventory: Inventory) -> list[bytes]:
+    """In lower case, what a file with a table or a sentence has."""
     spec = inventory.rules.rename.legacy
-    if not spec:
-        return []
-    files = inventory.snapshot.stream(inventory.snapshot.files(spec.files, inventory.rules.rename.exclude))
-    return sorted(path for path, data in files if legacy.says(data, spec.headers + spec.sentences))
+    return [phrase.encode().lower() for phrase in spec.headers + spec.sentences] if spec else []
+
+
+def files_of(inventory: Inventory, corpus: Corpus) -> list[str]:
+    """The files that may have a table or a sentence."""
+    corpus.expect(phrases(inventory))
+    texts = [text for phrase in phrases(inventory) for text in corpus.holding(phrase)]
+    return sorted({text.path for text in texts if text.kind == "content"})
 
 
 def update(
@@ -57,8 +62,8 @@ def update(
 
 
 def _row(inventory: Inventory, path: str, data: bytes, last: Mention, target: Target) -> Edit:
-    spec = inventory.rules.rename.legacy
-    keys = [key for key in inventory.instructions() if key[1] == inventory.fold(target.new)]
+    spec, pages = inventory.rules.rename.legacy, inventory.rules.pages
+    keys = [key for key in (inventory.by_key(pages.reference) if pages else ()) if key[1] == inventory.fold(target.new)]
     summary = placement.mirrored(inventory, keys[0], spec.summary, path) if keys and spec else ""
     cells = [
         (last.old, target.old),

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 
 from msgspec.structs import replace
 
@@ -17,6 +18,7 @@ from ptorefactor.syntax.cpp import lexer
 from ptorefactor.tree.draft import Change, Draft
 from ptorefactor.tree.snapshot import Snapshot
 from ptorefactor.usages import engine, untracked
+from ptorefactor.usages.corpus import Corpus
 from ptorefactor.usages.engine import Choices
 from ptorefactor.usages.history import is_log
 from ptorefactor.usages.model import Fit, Mode, Target, Verdict
@@ -56,10 +58,11 @@ class Renamed:
     """`records`, one for each target, are the renames that are being taken back."""
 
     def __init__(
-        self, before: Inventory, targets: list[Target], choices: Choices, records: Sequence[Record] = ()
+        self, before: Inventory, corpus: Corpus, targets: list[Target], choices: Choices, records: Sequence[Record] = ()
     ) -> None:
         self.before = before
-        corpus = engine.corpus_of(before)
+        self._corpus = corpus
+        corpus.expect([*engine.needles(before, targets), *legacy_table.phrases(before)])
         self.scans = engine.find_all(before, corpus, targets, choices, records)
         self.rewrite = Rewrite(use for scan in self.scans for use in changing(scan.uses))
         for scan in self.scans:
@@ -77,7 +80,6 @@ class Renamed:
         draft = self.rewrite.draft(before.snapshot)
         verify.symlinks(before.snapshot, draft, self.moves)
         self.after = before.of(draft)
-        self._verify_surfaces([target for target in targets if target.mode is not Mode.SYMBOL])
 
     def _verify_identifiers(self, targets: list[Target], choices: Choices, records: Sequence[Record]) -> None:
         restoring = {old for record in records for old in record.beside}  # these stood side by side before
@@ -87,17 +89,18 @@ class Renamed:
         advice = "If the two may share a name, add --allow-existing." if is_symbol else ""
         verify.identifiers(self.before.snapshot, self.rewrite, taken, advice)
 
-    def _verify_surfaces(self, targets: list[Target]) -> None:
+    def verifying(self) -> AbstractContextManager[None]:
+        """The last and slowest of the checks. Make the plan within it, while other cores do that."""
+        targets = [scan.target for scan in self.scans if scan.target.mode is not Mode.SYMBOL]
         uses = [use for scan in self.scans for use in scan.uses]
         changed = {use.spelled for use in changing(uses)} | {target.old for target in targets}
         waiting = {use.spelled for use in uses if use.verdict is Verdict.ASK} - changed
         paths = {use.path for use in uses if use.fit is Fit.WORDS or use.verdict is Verdict.CHANGE}
         touched = {path: self.moves.get(path, path) for path in paths if path in self.before.snapshot.modes}
-        if targets:
-            verify.surfaces(self.before, self.after, targets, touched | self.moves, waiting)
+        return verify.surfaces(self.before, self.after, targets, touched | self.moves, waiting)
 
     def legacy_files(self) -> list[str]:
-        return [self.moves.get(path, path) for path in legacy_table.files_of(self.before)]
+        return [self.moves.get(path, path) for path in legacy_table.files_of(self.before, self._corpus)]
 
     def plan(self, command: str, contents: Mapping[str, bytes | None]) -> Plan:
         """`contents` are the other files that change, such as the ledger's."""

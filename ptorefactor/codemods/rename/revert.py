@@ -8,7 +8,7 @@ from ptorefactor.codemods.rename import legacy_table
 from ptorefactor.codemods.rename.renamed import Renamed
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.state.ledger import Ledger, Record
-from ptorefactor.usages import targets
+from ptorefactor.usages import engine, targets
 from ptorefactor.usages.engine import Choices
 from ptorefactor.usages.model import Mode, Target
 from ptorefactor.usages.options import Options
@@ -58,10 +58,11 @@ def take_back(inventory: Inventory, records: list[Record], options: Options) -> 
     hunks = [hunk for record in records for hunk in record.hunks]
     restored = inventory.of(legacy_table.restore(inventory.snapshot, hunks)) if hunks else inventory
     choices = Choices(include=options.include, exclude=options.exclude, allow_existing=options.allow_existing)
-    renamed = Renamed(restored, wanted, choices, records)
-    contents, _ = legacy_table.update(renamed.after, renamed.legacy_files(), wanted, add_rows=False)
-    command = "revert " + " ".join(record.new for record in records)
-    plan = renamed.plan(command, {**contents, **inventory.ledger.dropping(records)})
+    renamed = Renamed(restored, engine.corpus_of(restored), wanted, choices, records)
+    with renamed.verifying():
+        contents, _ = legacy_table.update(renamed.after, renamed.legacy_files(), wanted, add_rows=False)
+        command = "revert " + " ".join(record.new for record in records)
+        plan = renamed.plan(command, {**contents, **inventory.ledger.dropping(records)})
     plan.undecided = [each for each in plan.undecided if not any(each.token in record.tokens for record in records)]
     return plan
 

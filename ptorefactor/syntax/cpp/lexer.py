@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from ptorefactor.syntax.base import DEEPEST, Span, clean, decode, spaces
 from ptorefactor.syntax.cpp import flow
@@ -75,6 +76,7 @@ def without_dead(data: bytes) -> bytes:
     return bytes(plain)
 
 
+@lru_cache(maxsize=1)  # several readers take one file in turn
 def without_directives(data: bytes) -> bytes:
     """Code with no comments or directives, so that every branch that some build may take is read."""
     data = without_dead(clean(data))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -54,7 +55,9 @@ def _may_open_angles(closers: list[str], before: str) -> bool:
     return before.isidentifier() and all(closer == ">" for closer in closers[1:])
 
 
-def _parameter(text: Tokens) -> Parameter:
+@lru_cache(maxsize=4096)  # a library repeats the same few
+def _parameter(*written: str) -> Parameter:
+    text = list(written)
     cut = next((at for at, token in enumerate(text) if token == "=" and _is_outside(text[:at])), len(text))
     declared, default = [token for token in text[:cut] if token != "..."], text[cut + 1 :]
     array = declared.index("[") if "[" in declared else len(declared)
@@ -75,10 +78,10 @@ def signature(head: str, parameters: str) -> Signature | None:
     listed = items(tokens(parameters), 0) if "#" not in parameters and parameters.lstrip().startswith("(") else None
     if not listed:
         return None
-    found = Signature([_parameter(item) for item in listed[0] if item != ["void"]])
+    found = Signature([_parameter(*item) for item in listed[0] if item != ["void"]])
     words = tokens(head.rpartition("#")[2].partition("\n")[2] if "#" in head else head)
     if words[:2] == ["template", "<"] and (header := items(words, 1)):
-        found.templates = [_parameter(item) for item in header[0]]
+        found.templates = [_parameter(*item) for item in header[0]]
         words = words[header[1] :]
     found.result = " ".join(words)
     return found
