@@ -8,6 +8,7 @@ import os
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -16,15 +17,34 @@ from pathlib import Path
 from typing import NamedTuple
 
 from enlarge import enlarge
+from library import CALLS
 
 SAMPLE = Path(__file__).parent.parent / "tests/fixtures/sample"
+LIBRARY = Path(__file__).resolve().with_name("library.py")
 SCRIPTS = ("check_isa_consistency.py", "validate_op_coverage.py", "validate_testcase_names.py")
 RENAMES = {
     "TMULADDDST TMULA": "TMULADDDST TMULA tmuladddst tmula TMulAddDst TMula",
     "TLOAD TFETCH": "TLOAD TFETCH tload tfetch TLoad TFetch",
     "TASSIGN TBIND": "TASSIGN TBIND tassign tbind TAssign TBind",
 }
-EDITED = ("docs/isa/TADD.md", "include/pto/common/event.hpp", "include/pto/common/pto_instr.hpp")
+EVENT = "include/pto/common/event.hpp"
+# Edits as people make them, of the files that they edit most: what to find, and what to put before it. `%d` is a number
+# that differs each time, so that no run finds the edit already cached.
+EDITS = {
+    "docs/isa/TADD.md": {"## ": "A paragraph, number %d.\n\n"},
+    "include/pto/cpu/TStore.hpp": {"template": "constexpr int K%d = 1;\n"},
+    "tests/cpu/st/testcase/tadd/main.cpp": {"TEST_F": "TEST_F(TADDTest, case%d) {}\n"},
+    "tests/run_st.sh": {"python3": "python3 tests/script/run_st.py -v a3 -t tadd # %d\n"},
+    EVENT: {
+        "OP_COUNT": "TADD_VEC, // %d\n",
+        "PTO_DEFINE_OP_PIPE(Op::": "PTO_DEFINE_OP_PIPE(Op::TADD_VEC, PIPE_V); // %d\n",
+    },
+    "include/pto/common/pto_instr_impl.hpp": {"#include": "#include <new%d>\n"},
+    "include/pto/common/pto_instr.hpp": {
+        "template <": "PTO_INST void TADD(int a%d) { MAP_INSTR_IMPL(TADD, a, a, a); }\n"
+    },
+}
+ADDED = {"a page": "docs/new%d.md", "a header": "include/pto/cpu/New%d.hpp"}
 SYMBOLS = {"curl": "Curl_cmalloc Curl_calloc_fn", "slang": "IRBuilder IRMaker"}
 AUTHOR = "-c user.name=bench -c user.email=bench@example.invalid"
 COMMIT = f"git add -A && git {AUTHOR} commit --no-verify -qm bench"
@@ -90,21 +110,26 @@ def warm(then: str = "true") -> Callable[[], None]:
 
 
 def edit(path: str) -> Callable[[], None]:
-    """A new line near the top each time, so that every offset moves and no run finds the edit already cached."""
-
     def prepare() -> None:
         warm()()
-        first, _, rest = Path(path).read_bytes().partition(b"\n")
-        Path(path).write_bytes(b"%b\n// %d\n%b" % (first, next(_edits), rest))
+        text = Path(path).read_text("utf-8")
+        for mark, added in EDITS[path].items():
+            start = text.index(mark)
+            text = text[:start] + added % next(_edits) + text[start:]
+        Path(path).write_text(text, "utf-8")
         shell(f"git add {path}")
 
     return prepare
 
 
-def add_file() -> None:
-    warm()()
-    Path(f"docs/new{next(_edits)}.md").write_text("# New\n")
-    shell("git add docs")
+def add_file(pattern: str) -> Callable[[], None]:
+    def prepare() -> None:
+        warm()()
+        path = pattern % next(_edits)
+        Path(path).write_text(f"// {path}\n")
+        shell(f"git add {path}")
+
+    return prepare
 
 
 def enter(folder: Path) -> None:
@@ -140,10 +165,12 @@ def peers(runs: int, scratch: Path) -> None:
     against(runs, "`check`, empty cache", Job("ptorefactor check", cold), "checkers", checkers)
 
     def after_edits(command: str) -> None:
-        for path in EDITED:
+        for path in EDITS:
             label = f"`{command}` after editing {Path(path).name}"
             against(runs, label, Job(f"ptorefactor {command}", edit(path)), "checkers", checkers)
-        against(runs, f"`{command}` after adding a file", Job(f"ptorefactor {command}", add_file), "checkers", checkers)
+        for kind, pattern in ADDED.items():
+            label = f"`{command}` after adding {kind}"
+            against(runs, label, Job(f"ptorefactor {command}", add_file(pattern)), "checkers", checkers)
 
     after_edits("check")
     # The hook runs where it would in practice: beside a baseline and a ledger.
@@ -154,7 +181,7 @@ def peers(runs: int, scratch: Path) -> None:
     as_in_ci = Job("ptorefactor check --base HEAD~", cold)
     against(runs, "`check --base`, empty cache, as in CI", as_in_ci, "checkers", checkers)
     shell("pre-commit install")
-    commit = Job(f"git {AUTHOR} commit -qm bench && git reset -q --soft HEAD~", edit(EDITED[1]))
+    commit = Job(f"git {AUTHOR} commit -qm bench && git reset -q --soft HEAD~", edit(EVENT))
     against(runs, "`git commit` of event.hpp, through pre-commit", commit, "checkers", checkers)
     shell("pre-commit uninstall && git reset -q --hard HEAD~")
 
@@ -171,35 +198,24 @@ def symbols(runs: int, scratch: Path, clones: list[Path]) -> None:
         against(runs, f"`rename {names}` on {clone.name}", Job(f"ptorefactor rename {names}", cold), "repren", repren)
 
 
+def through_the_api(runs: int, command: str, prepare: Callable[[], None]) -> float:
+    times = []
+    for _ in range(runs):
+        prepare()
+        times.append(float(subprocess.check_output([sys.executable, LIBRARY, command])))
+    return statistics.median(times)
+
+
 def commands(runs: int, clone: Path, sample: Path) -> None:
-    renamed = "ptorefactor rename TMUL TPRODUCT"
-    jobs = {
-        "--help": "true",
-        "check": "true",
-        "check --since HEAD": "true",
-        "check --fix --unsafe-fixes": "true",
-        "rename TMUL TPRODUCT": "true",
-        "revert": renamed,
-        "undo": renamed,
-        "migrate": renamed,
-        "refs TMUL": "true",
-        "add TNEW --like TMUL": "true",
-        "add TNEW --like TMUL --backend cpu": "true",
-        "remove TMUL --force": "true",
-        "move include/pto/cpu include/pto/host": "true",
-        "surfaces": "true",
-        "report --html report.html": "true",
-        "init --repo URL --rev REV": "true",
-        "explain": "true",
-    }
-    heading("Command, warm cache", "Sample", "pto-isa")
-    for command, first in jobs.items():
+    heading("Command, warm cache", "Sample", "pto-isa", "pto-isa, through the API")
+    for command in CALLS:
+        prepare = warm("ptorefactor rename TMUL TPRODUCT" if command in ("revert", "undo", "migrate") else "true")
         cells = []
         for folder in sample, clone:
             os.chdir(folder)
-            (cost,) = in_turn(runs, Job(f"ptorefactor {command}", warm(first)))
+            (cost,) = in_turn(runs, Job(f"ptorefactor {command}", prepare))
             cells.append(f"{cost.seconds:.2f} s, {cost.megabytes:.0f} MB")
-        row(f"`{command}`", *cells)
+        row(f"`{command}`", *cells, f"{through_the_api(runs, command, prepare):.2f} s")
 
 
 def growth(runs: int, clone: Path, large: Path) -> None:
@@ -209,7 +225,7 @@ def growth(runs: int, clone: Path, large: Path) -> None:
     enter(large)
     jobs = {
         "`check`, empty cache": Job("ptorefactor check", cold),
-        "`check` after an edit": Job("ptorefactor check", edit(EDITED[1])),
+        "`check` after an edit": Job("ptorefactor check", edit(EVENT)),
         "`rename TMULADDDST TMULA`": Job("ptorefactor rename TMULADDDST TMULA", cold),
     }
     heading("Job, ten times the size", "Time", "Memory", "Growth in time", "Growth in memory")

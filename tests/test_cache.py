@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ptorefactor.base import cores
+from ptorefactor.checks.engine.registry import Check
 from ptorefactor.tree import cache, work_tree
 
 from helpers import EVENT, NAV, PIPE, ROOT, RULES
@@ -116,31 +117,40 @@ def test_a_table_keeps_its_newest_values(tmp_path):
 
 def random_step(repo, rng, number):
     paths = [path for path in repo.git("ls-files").split() if not (repo / path).is_symlink()]
-    path, action = rng.choice(paths), rng.choice(["drop a line", "drop a line", "add", "move", "delete", "switch"])
-    if action == "drop a line":
+    path, other = rng.choice(paths), rng.choice(paths)
+    folder, name = os.path.split(path)
+    action = rng.choice(["drop a line", "repeat a line", "add", "move", "link", "delete", "delete a folder", "switch"])
+    if action.endswith("a line"):
         lines = repo.read(path).splitlines(keepends=True) or [""]
-        del lines[rng.randrange(len(lines))]
+        at = rng.randrange(len(lines))
+        lines[at : at + 1] = [] if action == "drop a line" else [lines[at]] * 2
         repo.write(path, "".join(lines))
     elif action == "add":
-        repo.write(f"{path.rpartition('/')[0] or '.'}/N{number}.{path.rpartition('.')[2][-3:]}", repo.read(path))
+        new = rng.choice([f"N{number}{os.path.splitext(path)[1]}", name.swapcase(), os.path.basename(other)])
+        repo.write(os.path.join(folder, new), repo.read(path))
     elif action == "move":
-        repo.git("mv", path, f"{path.rpartition('/')[0] or '.'}/M{number}{os.path.splitext(path)[1]}")
-    elif action == "delete":
-        repo.git("rm", "-qf", path)
+        new = rng.choice([f"{folder}/M{number}{os.path.splitext(path)[1]}", f"{os.path.dirname(other)}/{name}"])
+        repo.call("git", "mv", path, f"./{new}")  # git declines a path that is taken
+    elif action == "link":
+        (repo / path).unlink()
+        repo.link(path, os.path.relpath(repo / other, repo / folder))
+    elif action.startswith("delete"):
+        repo.delete(folder if action == "delete a folder" and folder.count("/") > 2 else path)
     else:
-        repo.git("add", "-A")
-        repo.git("commit", "-qm", "work", "--allow-empty")
+        repo.commit()
         repo.git("checkout", "-qb", f"branch{number}", rng.choice(repo.git("rev-list", "--all").split()))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(6))
 def test_cached_findings_equal_cold_ones(warm, seed, tmp_path):
     rng = random.Random(seed)
-    for number in range(8):
+    for number in range(10):
         random_step(warm, rng, number)
-        cached = warm.findings()
+        warm.git("add", "--all")
+        options = rng.choice([[], [], ["--hook"], ["--rev", "HEAD"], ["--select", "link,impl,test"]])
+        cached = warm.run("check", "--format", "json", *options)
         (warm / CACHE).rename(tmp_path / "kept")
-        assert warm.findings() == cached
+        assert warm.run("check", "--format", "json", *options) == cached
         shutil.rmtree(warm / CACHE)
         (tmp_path / "kept").rename(warm / CACHE)
 
@@ -165,3 +175,74 @@ def test_the_cache_survives_a_reinstall(sample, tmp_path):
         sample.spawn("check", env={"PYTHONPATH": str(tmp_path / name)})
         stamps.append({file.read_bytes()[:17] for file in (sample / CACHE).iterdir()})
     assert stamps[0] == stamps[1]
+
+
+@pytest.fixture
+def checks_run(monkeypatch):
+    """The name of each check that really runs, and is not recalled."""
+    names, run = set(), Check.run
+
+    def spy(check, inventory, part):
+        names.add(check.function.__name__)
+        return run(check, inventory, part)
+
+    monkeypatch.setattr(Check, "run", spy)
+    return names
+
+
+def test_no_check_runs_on_a_tree_that_has_not_changed(warm, checks_run):
+    assert (warm.rules(), checks_run) == (["nav-missing"], set())
+
+
+def test_a_new_file_runs_only_the_checks_that_could_see_it(warm, checks_run):
+    warm.write("docs/new.md", "[x](gone.md)\n")
+    assert warm.rules() == ["link-broken", "nav-missing"]
+    assert "links" in checks_run
+    assert checks_run.isdisjoint({"relations", "implementations", "unreachable", "lists", "golden_cases"})
+
+
+def test_an_edit_that_only_moves_definitions_follows_no_build_again(warm, checks_run):
+    warm.write("include/pto/cpu/TAdd.hpp", "int first;\n" + warm.read("include/pto/cpu/TAdd.hpp"))
+    assert warm.rules() == ["nav-missing"]
+    assert "broken_includes" in checks_run
+    assert checks_run.isdisjoint({"implementations", "support_table", "missing", "unreachable"})
+
+
+def test_a_finding_follows_the_definition_that_it_cites(warm):
+    header = "include/pto/cpu/TAdd.hpp"
+    warm.append(header, "void TGONE_IMPL() {}\n")
+    (before,) = warm.findings("--select", "impl-orphan")
+    warm.write(header, "\n\n" + warm.read(header))
+    (after,) = warm.findings("--select", "impl-orphan")
+    assert after["line"] == before["line"] + 2
+
+
+def test_a_link_follows_the_folder_and_the_symlink_that_it_leads_to(warm):
+    warm.write("docs/new.md", "[x](../extra/deep) [y](alias.md#there)\n")
+    warm.write("docs/one.md", "# Here\n")
+    warm.write("docs/other.md", "# There\n")
+    warm.link("docs/alias.md", "one.md")
+    assert warm.rules().count("link-broken") == 2
+    warm.write("extra/deep/er/file.txt", "")
+    assert warm.rules().count("link-broken") == 1
+    (warm / "docs/alias.md").unlink()
+    warm.link("docs/alias.md", "other.md")
+    assert warm.rules().count("link-broken") == 0
+    warm.delete("extra/deep")
+    assert warm.rules().count("link-broken") == 1
+
+
+def test_any_one_table_may_be_lost(warm, tmp_path):
+    warm.replace(EVENT, PIPE, "")
+    shutil.copytree(warm / CACHE, tmp_path / "whole")
+    for file in (tmp_path / "whole").iterdir():
+        shutil.rmtree(warm / CACHE)
+        shutil.copytree(tmp_path / "whole", warm / CACHE, ignore=shutil.ignore_patterns(file.name))
+        assert warm.rules() == ["nav-missing", "pipe-missing"]
+
+
+def test_an_exemption_that_moves_is_reported_at_its_new_line(warm):
+    rules = "extends: pto\nexemptions:\n  - {rule: op-missing, name: TADD, reason: none}\n"
+    for comments in (0, 2):
+        warm.write(RULES, "#\n" * comments + rules)
+        assert [each["line"] for each in warm.findings("--select", "exemption-unused")] == [3 + comments]

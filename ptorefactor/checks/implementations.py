@@ -7,6 +7,7 @@ from ptorefactor.checks.engine.registry import check
 from ptorefactor.inventory import backends, skeletons
 from ptorefactor.inventory.build import Body
 from ptorefactor.inventory.core import Entry, Inventory, Key
+from ptorefactor.inventory.reuse import kept
 from ptorefactor.inventory.sources import (
     all_words,
     headers_of,
@@ -86,7 +87,7 @@ def orphans(inventory: Inventory) -> Iterator[Finding]:
     if not inventory.has_entries(headers.api):
         return
     defined = {name for words in all_words(inventory) for name in words.implementations}
-    defined.update(name for build in backends.all_builds(inventory) for name in build.defined)
+    defined.update(_built(inventory))
     for function in sorted(defined - _used(inventory)):
         if function.isupper() and not _may_be_declared(inventory, function):
             first, *others = places = _definitions(inventory, function)
@@ -96,6 +97,12 @@ def orphans(inventory: Inventory) -> Iterator[Finding]:
             )
             name = function.removesuffix(headers.suffix)
             yield Finding("impl-orphan", first, function, message, name, others, count=len(places), roaming=True)
+
+
+@kept
+def _built(inventory: Inventory) -> list[str]:
+    """The implementations that some build has, among them those that macros make."""
+    return sorted({name for build in backends.all_builds(inventory) for name in build.defined})
 
 
 def _used(inventory: Inventory) -> set[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ptorefactor.base.findings import Finding, Place
 from ptorefactor.base.wording import suggest
@@ -142,7 +142,7 @@ def _calls(inventory: Inventory, path: str, name: str) -> int:
 
 @check("name-unknown", needs="headers.api", parts=lambda rules: list(rules.headers.enums) if rules.headers else [])
 def enumerators(inventory: Inventory, enum: str) -> Iterator[Finding]:
-    """A batch is read only if its words show that something in it is wrong."""
+    """A batch of sources is read only if its words show that something in it is wrong."""
     headers = headers_of(inventory)
     surface = headers.enums[enum]
     if not inventory.has_entries(surface):
@@ -153,17 +153,17 @@ def enumerators(inventory: Inventory, enum: str) -> Iterator[Finding]:
         if wrong := _strangers(inventory, enum, members, words.members):
             uses = {path: each.members for path, each in sources_in(inventory, batch).items() if path not in registries}
             yield from _unknown_members(inventory, surface, members, wrong, uses)
-        if wrong := _strangers(inventory, enum, members, _members_in_pages(inventory, batch)):
-            uses = {path: page.members for path, page in documents.markdown_in(inventory, batch).items()}
+        uses = _members_in_pages(inventory, batch)
+        if wrong := _strangers(inventory, enum, members, {span.text for spans in uses.values() for span in spans}):
             yield from _unknown_members(inventory, surface, members, wrong, uses)
 
 
 @kept
-def _members_in_pages(inventory: Inventory, batch: int) -> list[str]:
-    return sorted({span.text for page in documents.markdown_in(inventory, batch).values() for span in page.members})
+def _members_in_pages(inventory: Inventory, batch: int) -> dict[str, list[Span]]:
+    return {path: page.members for path, page in documents.markdown_in(inventory, batch).items() if page.members}
 
 
-def _strangers(inventory: Inventory, enum: str, members: set[str], written: list[str]) -> set[str]:
+def _strangers(inventory: Inventory, enum: str, members: set[str], written: Iterable[str]) -> set[str]:
     """Those of some `Enum::NAME`s that are meant to be members of the enum, and are not."""
     headers, found = headers_of(inventory), set()
     for text in written:

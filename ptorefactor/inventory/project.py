@@ -33,6 +33,7 @@ class Project:
         self.private = self.git.directory / "ptorefactor" if self.git else None
         self.cache = Cache(self.private and self.private / "cache")
         self.rules_file = Path(rules) if rules else None
+        self._index: Snapshot | None = None
         self._commits: dict[str, Snapshot] = {}
         self.root = self.git.root if self.git else self._archive_root(start)
 
@@ -59,13 +60,14 @@ class Project:
         return WorkTree(self.root, self.git, self.cache, tracked_only=True)
 
     def index(self) -> Snapshot:
-        return snapshot.of_index(self.require_git("Reading the index"))
+        self._index = self._index or snapshot.of_index(self.require_git("Reading the index"))
+        return self._index
 
     def commit(self, revision: str) -> Snapshot:
         git = self.require_git("Reading a commit")
         commit = revision if revision in self._commits else git.require_commit(revision)
         if commit not in self._commits:
-            self._commits[commit] = snapshot.of_commit(git, commit)
+            self._commits[commit] = snapshot.of_commit(git, commit, self._index)
         return self._commits[commit]
 
     def rules(self, tree: Snapshot | None = None, as_committed: bool = False) -> Loaded:
@@ -117,6 +119,7 @@ class Project:
         for name in ("tracked_tree", "work_tree"):
             if tree := self.__dict__.pop(name, None):
                 tree.remember_ids()
+        self._index = None
         self._commits.clear()
         if self.git:
             self.git.blobs.close()

@@ -32,6 +32,7 @@ class Draft(Snapshot):
         moves, new_modes = moves or {}, new_modes or {}
         super().__init__(dict(base.modes), dict(base.ids), base.git)
         self._base = base
+        self.is_on_disk = base.is_on_disk
         self.real: Snapshot = base.real if isinstance(base, Draft) else base
         earlier = base.origins if isinstance(base, Draft) else {}
         touched = {*contents, *moves}

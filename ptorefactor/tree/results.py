@@ -39,6 +39,7 @@ class Results:
         self._snapshot = snapshot
         self._cache = cache
         self._setting = setting
+        self._kind = f"{setting} {snapshot.is_on_disk} "
         self._renew = renew
         self._results: dict[str, Result] = {}
         self._confirmed: set[str] = set()
@@ -51,15 +52,19 @@ class Results:
             self._results = {key: each for key, each in stored.results.items() if not difference.alters(each.questions)}
 
     def _label(self, listing: Listing) -> str:
-        return f"{self._setting} {zlib.crc32(listing.ids, zlib.crc32(listing.paths))}"
+        return f"{self._kind}{zlib.crc32(listing.ids, zlib.crc32(listing.paths))}"
 
     def _nearest(self, label: str) -> _Stored | None:
-        """What was stored for this very tree, or else for the one that was used last."""
+        """What was stored for this very tree, or else for the one that was used last.
+
+        One of the same kind comes first, since every file on disk may differ from git's by its line ends.
+        """
         recent = self._cache.table(_RECENT)
-        labels = [each for each in recent if each.startswith(f"{self._setting} ")]
+        labels = [each for each in recent if each.startswith(self._setting)]
+        labels.sort(key=lambda each: (each == label, each.startswith(self._kind)))
         if not labels:
             return None
-        label = label if label in labels else labels[-1]
+        label = labels[-1]
         if label != next(reversed(recent)):
             self._cache.put(_RECENT, label, recent[label], _MOST_TREES)
         data = self._cache.table(f"results {msgpack.decode(recent[label])}").get("all")

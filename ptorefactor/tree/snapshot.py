@@ -49,6 +49,8 @@ class Snapshot:
     Each question is noted in `trace`. Ask narrowly: work that takes `paths` is done again for every new file.
     """
 
+    is_on_disk = False
+
     def __init__(self, modes: dict[str, str], ids: dict[str, str], git: Git | None) -> None:
         self._modes = modes
         self.trace = Trace()
@@ -244,12 +246,26 @@ class Snapshot:
         return found
 
 
-def of_commit(git: Git, commit: str) -> Snapshot:
-    modes, ids = {}, {}
+def of_commit(git: Git, commit: str, index: Snapshot | None = None) -> Snapshot:
+    """Given the `index`, git need only say how the commit differs from it, which is quicker."""
     git.fetch_missing(commit)
+    if index:
+        return _without_staged(git, commit, index)
+    modes, ids = {}, {}
     for record in git.records("ls-tree", "-rz", "--full-tree", commit):
         head, _, path = record.partition("\t")
         modes[path], _, ids[path] = head.split()
+    return Snapshot(modes, ids, git)
+
+
+def _without_staged(git: Git, commit: str, index: Snapshot) -> Snapshot:
+    modes, ids = dict(index.modes), dict(index.ids)
+    options = ("--cached", "-z", "--no-renames", "--ita-invisible-in-index", "--ignore-submodules=none")
+    fields = git.records("diff-index", *options, commit, "--")
+    for change, path in zip(fields[::2], fields[1::2], strict=True):
+        modes[path], _, ids[path], _, status = change.lstrip(":").split()
+        if status == "A":
+            del modes[path], ids[path]
     return Snapshot(modes, ids, git)
 
 

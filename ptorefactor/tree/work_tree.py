@@ -43,6 +43,8 @@ class WorkTree(Snapshot):
     With `tracked_only`, it is what `git commit -a` would commit, with this program's own files. Writers plan on that.
     """
 
+    is_on_disk = True
+
     def __init__(self, root: Path, git: Git | None, cache: Cache, tracked_only: bool = False) -> None:
         super().__init__({}, {}, git)
         self.root = root
