@@ -1,36 +1,22 @@
-"""Finds where texts name a path that moves, and how each must be written afterwards."""
+"""Says how each mention of a path must be written after a move."""
 
 import os
 import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import NamedTuple
-from urllib.parse import unquote_to_bytes
 
 from ptorefactor.base.edits import Edit
-from ptorefactor.base.errors import Unreadable
 from ptorefactor.base.findings import Undecided
 from ptorefactor.base.paths import join, lineage, relative
 from ptorefactor.inventory import documents
 from ptorefactor.inventory.core import Inventory
-from ptorefactor.syntax import markdown
-from ptorefactor.syntax.base import excerpt, line_and_column, line_span
-from ptorefactor.syntax.cmake.commands import commands
+from ptorefactor.syntax.base import excerpt, line_and_column
 from ptorefactor.usages import history
 from ptorefactor.usages.corpus import Text
+from ptorefactor.usages.mentions import Mention, mentions
 
-_PATH = re.compile(rb"(?<![\w./+@-])[\w./+@-]*[\w/]", re.ASCII)
-_INCLUDE = re.compile(rb'\s*#\s*include\s*["<]')
 _OWN_FOLDER = re.compile(rb"""(?:CURRENT_(?:SOURCE|LIST)_DIR\}|dirname [^()]*\))["']?\Z""")
-
-
-class Mention(NamedTuple):
-    start: int
-    end: int
-    written: str
-    kind: str  # link, include, listed (by CMake), tail (it follows a variable), or word
 
 
 class Moves:
@@ -55,7 +41,7 @@ class Moves:
 
     def edits(self, text: Text) -> Iterator[Edit | Undecided]:
         is_moving, is_log = self.of(text.path) != text.path, history.is_log(text.path)
-        for mention in _mentions(text, None if is_moving else self._last_parts):
+        for mention in mentions(text, None if is_moving else self._last_parts):
             names_it = not self._last_parts.isdisjoint(mention.written.split("/"))
             if (is_log and mention.kind != "link") or not (names_it or is_moving):
                 continue
@@ -152,42 +138,3 @@ class Moves:
         if around in (b'""', b"''") and text.language not in ("prose", "data", "svg"):
             return True
         return "." in mention.written and mention.written not in map(posixpath.basename, self._given.values())
-
-
-def _mentions(text: Text, parts: set[str] | None) -> Iterator[Mention]:
-    """With `parts`, it may leave out the paths that have none of those."""
-    exact = sorted({*_links(text), *_listed(text)})
-    yield from exact
-    taken = {offset for each in exact for offset in range(each.start, each.end)}
-    for match in _PATH.finditer(text.data):
-        start, word = match.start(), match[0].decode()
-        is_plain = "/" not in word and "." not in word and text.data[start - 1 : start] not in (b'"', b"'", b"<")
-        if is_plain or start in taken or match.end() - 1 in taken or (parts and parts.isdisjoint(word.split("/"))):
-            continue
-        before = text.data[max(start - 200, line_span(text.data, start)[0] if word[0] != "/" else start - 2, 0) : start]
-        if before.endswith(b"$") and "/" in word:  # the word starts with the name of a variable
-            yield Mention(start + word.index("/"), match.end(), word[word.index("/") :], "tail")
-        elif word.startswith("/") and before.rstrip(b"\"'").endswith((b"}", b")")):
-            yield Mention(start, match.end(), word, "tail")
-        else:
-            yield Mention(start, match.end(), word, "include" if _INCLUDE.fullmatch(before) else "word")
-
-
-def _links(text: Text) -> Iterator[Mention]:
-    with suppress(Unreadable):
-        for link in markdown.page(text.data).links if text.path.endswith(".md") else ():
-            written = link.written_path.encode()
-            defined = re.finditer(rb"(?m)^ {0,3}\[[^\]\n]+\]:\s*<?(?=%b)" % re.escape(written), text.data)
-            for start in [link.start] if link.inline else [match.end() for match in defined]:
-                if written and documents.destination(text.path, link.target):
-                    yield Mention(start, start + len(written), os.fsdecode(unquote_to_bytes(written)), "link")
-
-
-def _listed(text: Text) -> Iterator[Mention]:
-    """The plain arguments with which CMake names files and folders."""
-    with suppress(Unreadable):
-        for command in commands(text.data) if text.language == "cmake" else ():
-            names_folders = command.name in ("add_subdirectory", "set", "list") or command.name.endswith("directories")
-            for word, start in ((each.text, each.start) for each in command.arguments):
-                if re.fullmatch(r"[\w./+@-]+", word) and not word.startswith("/") and (names_folders or "." in word):
-                    yield Mention(start, start + len(word.encode()), word, "listed")
