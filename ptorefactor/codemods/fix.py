@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from ptorefactor.base.edits import Edit, merged, spliced
 from ptorefactor.base.findings import Finding, Fix
@@ -38,6 +39,7 @@ def fix(project: Project, scope: Scope) -> tuple[Plan, Outcome]:
 
 def mend(inventory: Inventory, reported: Callable[[Inventory], list[Finding]], unsafe: bool) -> Inventory:
     """A file is left alone if mending it would make a new finding."""
+    reported = lru_cache(maxsize=1)(reported)  # a round may start from the same tree as the one before
     inventory = _with_records_followed(inventory, reported(inventory))
     before, blocked = drift.findings_of(inventory), {baseline.PATH}
     for _ in range(_MOST_ROUNDS):

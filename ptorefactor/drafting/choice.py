@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ptorefactor.base import names
 from ptorefactor.base.errors import Refusal
 from ptorefactor.drafting import shapes
-from ptorefactor.inventory.core import Inventory
+from ptorefactor.inventory.core import Entry, Inventory
 from ptorefactor.rules.schema import Loaded, Names, Rules, Surface
 from ptorefactor.syntax.base import Lines
 from ptorefactor.tree.cache import Cache
@@ -70,13 +70,14 @@ def choose(tree: Snapshot, like: list[str]) -> Chosen:
         )
     strong = [each for each in others if each.coverage >= NEARLY_ALL]
     weak = [each for each in others if each.coverage < NEARLY_ALL][:_MOST_WEAK]
-    entries = _inventory(tree, source.surface).entries("it")
-    is_exact = (
-        not prefix
-        and len({entry.name for entry in entries}) > len(source.written)
-        and all(set(each.written.values()) & set(source.written.values()) for each in strong)
-    )
-    return Chosen(prefix, is_exact, source, strong, weak)
+    return Chosen(prefix, not prefix and _is_exact(tree, source, strong), source, strong, weak)
+
+
+def _is_exact(tree: Snapshot, source: Candidate, strong: list[Candidate]) -> bool:
+    """Whether two names differ only in case or separators, and the other surfaces spell names as the source does."""
+    spellings = {entry.name for entry in _entries(tree, source.surface)}
+    is_spelled_alike = all(set(each.written.values()) & set(source.written.values()) for each in strong)
+    return len(spellings) > len(source.written) and is_spelled_alike
 
 
 def _prefix(like: list[str]) -> str:
@@ -90,15 +91,15 @@ def _key(name: str, prefix: str) -> str:
     return names.fold(names.stem(name, prefix))
 
 
-def _inventory(tree: Snapshot, surface: Surface) -> Inventory:
+def _entries(tree: Snapshot, surface: Surface) -> list[Entry]:
     rules = Rules(names=Names(source=["it"]), surfaces={"it": surface})
-    return Inventory(tree, Loaded(rules, {}, "", [], ""), Cache(None))
+    return Inventory(tree, Loaded(rules, {}, "", [], ""), Cache(None)).entries("it")
 
 
 def _tried(tree: Snapshot, surface: Surface, prefix: str) -> Candidate:
     found = Candidate(surface, {}, 0, set())
     lines: dict[str, Lines] = {}
-    for entry in _inventory(tree, surface).entries("it"):
+    for entry in _entries(tree, surface):
         found.written.setdefault(_key(entry.name, prefix), entry.name)
         found.entries += 1
         if entry.start and entry.path not in lines:
@@ -147,12 +148,9 @@ def _distinct(source: Candidate, found: list[Candidate]) -> list[Candidate]:
         repeats = candidate.entries / len(candidate.written)
         # Two lists in one file are two surfaces, so each part beats the whole, in which every name repeats.
         score -= 0.1 * max(repeats - 1.1, 0)
-        return (
-            score,
-            -("*" in surface.files[0]) - bool(surface.within),
-            surface.pattern.startswith("^"),
-            -surface.pattern.count(r"\w+"),
-        )
+        # Among equals, the plainest wins: one whole file, a pattern that starts its line, few wildcards.
+        complications = ("*" in surface.files[0]) + bool(surface.within)
+        return score, -complications, surface.pattern.startswith("^"), -surface.pattern.count(r"\w+")
 
     kept, taken = [], set(source.lines)
     for candidate in sorted(found, key=merit, reverse=True):

@@ -20,6 +20,7 @@ _MOST_TOKENS = 14  # before a name on its line; more is a sentence or an express
 _MOST_USES = 20  # of one name in one file, that are looked at
 _MOST_HOLDERS = 5  # files that have one name in one shape; more are scattered uses
 _LONGEST_LINE = 400
+_WITH_C_COMMENTS = (*lexer.SUFFIXES, ".td", ".rs", ".go", ".java", ".js", ".ts")
 
 
 class Shape(NamedTuple):
@@ -40,22 +41,22 @@ def in_texts(corpus: Corpus, like: list[str], prefix: str) -> Iterator[Surface]:
     for (shape, extension), paths in holders.items():
         if len(paths) < len(like):
             continue
-        shared, every = set.intersection(*paths.values()), set.union(*paths.values())
-        globs = sorted(map(_literal, shared))
-        if (
-            extension
-            and not shape.within
-            and not shape.enum
-            and all(len(each) <= _MOST_HOLDERS for each in paths.values())
-        ):
-            folder = posixpath.commonpath([posixpath.dirname(path) for path in every])
-            globs += [f"{_literal(folder)}/**/*{extension}"] if folder else []
-        for glob in globs:
-            comments = "c" if extension in (*lexer.SUFFIXES, ".td", ".rs", ".go", ".java", ".js", ".ts") else ""
+        comments = "c" if extension in _WITH_C_COMMENTS else ""
+        for glob in _globs(shape, extension, list(paths.values())):
             if shape.enum:
                 yield Surface(files=[glob], read="cpp-enum", enum=shape.enum)
             else:
                 yield Surface(files=[glob], pattern=shape.pattern, within=shape.within, comments=comments)
+
+
+def _globs(shape: Shape, extension: str, holders: list[set[str]]) -> Iterator[str]:
+    """Each file that has all the names, and then all files of its kind under the folder that has them."""
+    yield from sorted(map(_literal, set.intersection(*holders)))
+    is_scattered = any(len(paths) > _MOST_HOLDERS for paths in holders)
+    if extension and not (shape.within or shape.enum or is_scattered):
+        folder = posixpath.commonpath([posixpath.dirname(path) for path in set.union(*holders)])
+        if folder:
+            yield f"{_literal(folder)}/**/*{extension}"
 
 
 def in_paths(corpus: Corpus, like: list[str], prefix: str) -> Iterator[Surface]:
@@ -70,11 +71,19 @@ def in_paths(corpus: Corpus, like: list[str], prefix: str) -> Iterator[Surface]:
                     found[parent, lead, trail, is_folder].add(name)
     for (parent, lead, trail, is_folder), named in found.items():
         if len(named) == len(like):
-            above = "".join(("[^/]+" if part == "*" else _escaped(part)) + "/" for part in parent.split("/") if part)
-            glob = posixpath.join(parent, f"{lead}*{trail}", *(["**"] if is_folder else []))
-            match = f"{above}{_escaped(lead)}(?P<name>[^/]+){_escaped(trail)}{'(?=/)' if is_folder else '$'}"
-            is_plain = not is_folder and not lead and re.fullmatch(r"(?:\.\w+)?", trail)
-            yield Surface(files=[glob], read="path", match="" if is_plain else match)
+            yield _path_surface(parent, lead, trail, is_folder)
+
+
+def _path_surface(parent: str, lead: str, trail: str, is_folder: bool) -> Surface:
+    """`lead` and `trail` stand before and after the name, in the file's or folder's own name."""
+    glob = posixpath.join(parent, f"{lead}*{trail}")
+    if not is_folder and not lead and re.fullmatch(r"(?:\.\w+)?", trail):
+        return Surface(files=[glob], read="path")  # by default, the name is the file's own up to its dot
+    above = "".join(("[^/]+" if part == "*" else _escaped(part)) + "/" for part in parent.split("/") if part)
+    match = f"{above}{_escaped(lead)}(?P<name>[^/]+){_escaped(trail)}"
+    if is_folder:
+        return Surface(files=[f"{glob}/**"], read="path", match=f"{match}(?=/)")
+    return Surface(files=[glob], read="path", match=f"{match}$")
 
 
 def _foremost(text: Text, spans: list[tuple[int, int, bool]]) -> list[tuple[int, int, bool]]:

@@ -25,26 +25,46 @@ class Mention(NamedTuple):
 _PATH = re.compile(rb"(?<![\w./+@-])[\w./+@-]*[\w/]", re.ASCII)
 
 
+_REACH = 200  # how far back to look for what a word follows
 _INCLUDE = re.compile(rb'\s*#\s*include\s*["<]')
 
 
 def mentions(text: Text, parts: set[str] | None) -> Iterator[Mention]:
-    """With `parts`, it may leave out the paths that have none of those."""
+    """With `parts`, it may leave out the paths that have none of those as a component."""
+    lines = _lines_with(text.data, parts) if parts else [(0, len(text.data))]
+    if not lines and b"%" not in text.data:  # a link may spell a part in percent codes
+        return
     exact = sorted({*_links(text), *_listed(text)})
     yield from exact
     taken = {offset for each in exact for offset in range(each.start, each.end)}
-    for match in _PATH.finditer(text.data):
-        start, word = match.start(), match[0].decode()
-        is_plain = "/" not in word and "." not in word and text.data[start - 1 : start] not in (b'"', b"'", b"<")
-        if is_plain or start in taken or match.end() - 1 in taken or (parts and parts.isdisjoint(word.split("/"))):
-            continue
-        before = text.data[max(start - 200, line_span(text.data, start)[0] if word[0] != "/" else start - 2, 0) : start]
-        if before.endswith(b"$") and "/" in word:  # the word starts with the name of a variable
-            yield Mention(start + word.index("/"), match.end(), word[word.index("/") :], "tail")
-        elif word.startswith("/") and before.rstrip(b"\"'").endswith((b"}", b")")):
-            yield Mention(start, match.end(), word, "tail")
-        else:
-            yield Mention(start, match.end(), word, "include" if _INCLUDE.fullmatch(before) else "word")
+    for start, end in lines:
+        for match in _PATH.finditer(text.data, start, end):
+            is_taken = match.start() in taken or match.end() - 1 in taken
+            if not is_taken and (mention := _mention(text.data, *match.span())):
+                yield mention
+
+
+def _lines_with(data: bytes, parts: set[str]) -> list[tuple[int, int]]:
+    found: list[tuple[int, int]] = []
+    pattern = re.compile(b"|".join(re.escape(os.fsencode(part)) for part in parts))
+    while match := pattern.search(data, found[-1][1] if found else 0):
+        found.append(line_span(data, match.start()))
+    return found
+
+
+def _mention(data: bytes, start: int, end: int) -> Mention | None:
+    """What kind of path a word may be. One with no slash or dot counts only in quotes or brackets."""
+    word = data[start:end].decode()
+    if "/" not in word and "." not in word and data[start - 1 : start] not in (b'"', b"'", b"<"):
+        return None
+    before = data[max(start - _REACH, 0) : start].rpartition(b"\n")[2]
+    if before.endswith(b"$") and "/" in word:  # the word starts with the name of a variable
+        slash = word.index("/")
+        return Mention(start + slash, end, word[slash:], "tail")
+    if word.startswith("/"):
+        follows_variable = before[-2:].rstrip(b"\"'").endswith((b"}", b")"))
+        return Mention(start, end, word, "tail" if follows_variable else "word")
+    return Mention(start, end, word, "include" if _INCLUDE.fullmatch(before) else "word")
 
 
 def _links(text: Text) -> Iterator[Mention]:

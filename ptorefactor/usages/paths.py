@@ -3,7 +3,6 @@
 import os
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 
 from ptorefactor.base.edits import Edit
@@ -22,9 +21,6 @@ _OWN_FOLDER = re.compile(rb"""(?:CURRENT_(?:SOURCE|LIST)_DIR\}|dirname [^()]*\))
 class Moves:
     def __init__(self, inventory: Inventory, given: dict[str, str]) -> None:
         self._inventory, self._tree, self._given = inventory, inventory.snapshot, given
-        self._by_name = defaultdict(list)
-        for path in (*self._tree.paths, *self._tree.folders):
-            self._by_name[posixpath.basename(path)].append(path)
         self._last_parts = {posixpath.basename(old) for old in given}
 
     def of(self, path: str) -> str:
@@ -55,52 +51,59 @@ class Moves:
 
     def _respelled(self, text: Text, mention: Mention) -> str | None:
         """None if the mention cannot be tied to a path."""
-        written, folder = mention.written, posixpath.dirname(text.path)
-        if mention.kind == "word" and "/" not in written and text.language not in ("other", "data"):
-            return self._renamed_file(folder, written)
-        if "/" not in written and "." not in written and mention.kind == "word":
-            return None
+        written = mention.written
+        if mention.kind == "word" and "/" not in written:
+            if text.language not in ("other", "data"):
+                return self._renamed_file(posixpath.dirname(text.path), written)
+            if "." not in written:
+                return None
         for base in self._bases(text, mention):
             target = join(base, written.lstrip("/"))
-            is_inside = self.of(target) != target and self.of(base) == base and "/" in written.strip("/")
-            if self._tree.resolve(target) or is_inside or (mention.kind == "link" and target.startswith("../")):
-                new_base = posixpath.dirname(self.of(text.path)) if base == folder else self.of(base)
-                if mention.kind == "include" and base != folder:
-                    new_base = self._include_folder(self.of(text.path), new_base, self.of(target))
-                elif not folder and mention.kind in ("word", "tail") and text.language != "cmake":
-                    new_base = ""  # it is run from the root, wherever it lies
-                return self._rewritten(written, base, new_base, target)
+            if self._is_meant(mention, base, target):
+                return self._rewritten(written, base, self._new_base(text, mention, base, target), target)
         return None
+
+    def _is_meant(self, mention: Mention, base: str, target: str) -> bool:
+        """Whether the path exists, or lies in a folder that moves, or is a link's way out of the repository."""
+        is_inside = self.of(target) != target and self.of(base) == base and "/" in mention.written.strip("/")
+        return bool(self._tree.resolve(target)) or is_inside or (mention.kind == "link" and target.startswith("../"))
+
+    def _new_base(self, text: Text, mention: Mention, base: str, target: str) -> str:
+        """The folder from which the path is to be written afterwards."""
+        folder, new_path = posixpath.dirname(text.path), self.of(text.path)
+        if mention.kind == "include" and base != folder:
+            return self._include_folder(new_path, self.of(base), self.of(target))
+        if not folder and mention.kind in ("word", "tail") and text.language != "cmake":
+            return ""  # it is run from the root, wherever it lies
+        return posixpath.dirname(new_path) if base == folder else self.of(base)
 
     def _bases(self, text: Text, mention: Mention) -> Iterator[str]:
         """The folders from which a mention may be meant, the likeliest first."""
-        folder, written = posixpath.dirname(text.path), mention.written
-        if mention.kind == "link":
-            if written.startswith("/"):
-                yield ""
-            else:
-                yield from [folder, ""] if documents.is_on_site(self._inventory, text.path) else [folder]
+        folder, written, kind = posixpath.dirname(text.path), mention.written, mention.kind
+        if kind == "link":
+            yield from self._bases_of_link(text.path, written)
             return
-        is_own = mention.kind != "tail" or _OWN_FOLDER.search(text.data, max(mention.start - 100, 0), mention.start)
-        if mention.kind == "word" and written.startswith("/"):
+        if kind == "word" and written.startswith("/"):
             return
-        if is_own:
+        if kind != "tail" or _OWN_FOLDER.search(text.data, max(mention.start - 100, 0), mention.start):
             yield folder
-        if (
-            (site := documents.site(self._inventory))
-            and site.folder.startswith(f"{folder}/")
-            and text.language == "data"
-        ):
-            yield site.folder
-        if "/" in written.strip("/") or mention.kind in ("include", "tail"):
-            yield from self._by_ending(text.path, posixpath.normpath(written.strip("/") or "."), mention.kind)
-            yield from ["", *lineage(folder)] if mention.kind != "include" else []
+        site = documents.site(self._inventory)
+        if site and site.folder.startswith(f"{folder}/") and text.language == "data":
+            yield site.folder  # the site's configuration names pages from there
+        if "/" in written.strip("/") or kind in ("include", "tail"):
+            yield from self._by_ending(text.path, posixpath.normpath(written.strip("/") or "."), kind)
+            if kind != "include":
+                yield from ["", *lineage(folder)]
+
+    def _bases_of_link(self, page: str, written: str) -> list[str]:
+        if written.startswith("/"):
+            return [""]
+        folder = posixpath.dirname(page)
+        return [folder, ""] if documents.is_on_site(self._inventory, page) else [folder]
 
     def _by_ending(self, path: str, ending: str, kind: str) -> list[str]:
         """The folder under which a path ends so: the root, the only one, or the one that is nearest to `path`."""
-        found = [
-            each for each in self._by_name.get(posixpath.basename(ending), ()) if f"/{each}".endswith(f"/{ending}")
-        ]
+        found = [each for each in self._tree.namesakes(ending) if f"/{each}".endswith(f"/{ending}")]
         bases = [each[: -len(ending)].rstrip("/") for each in found]
         if "" in bases and kind != "include":
             return [""]
@@ -125,7 +128,7 @@ class Moves:
 
     def _renamed_file(self, folder: str, written: str) -> str | None:
         """A file's bare name, in prose or in code, follows a change of that name alone."""
-        namesakes = self._by_name.get(written, [])
+        namesakes = [path for path in self._tree.namesakes(written) if posixpath.basename(path) == written]
         meant = [path for path in namesakes if path == join(folder, written)] or namesakes
         return posixpath.basename(self.of(meant[0])) if len(meant) == 1 and "." in written else None
 

@@ -26,7 +26,8 @@ class Scan:
         self.target = target
         self.name = names.fold(target.old)
         self.known = {names.fold(name): name for name in sorted(known)}
-        self._longer = [name for folded, name in self.known.items() if self.name in folded and folded != self.name]
+        longer = [name for folded, name in self.known.items() if self.name in folded and folded != self.name]
+        self._longer = [(name, names.fold(name).index(self.name)) for name in longer]  # with where ours is in each
         self.family = {folded for folded in self.known if folded.startswith(self.name) and folded != self.name}
         self.stems = Stems(inventory, corpus, target)
         is_symbol = target.mode is Mode.SYMBOL
@@ -72,7 +73,7 @@ class Scan:
         text, start, end = use.text, use.start, use.end
         if ("." in use.spelled or "-" in use.spelled) and use.is_code:
             return Fit.INSIDE  # a member access or a subtraction
-        if any(self._is_in_longer_name(use, name) for name in self._longer):
+        if any(self._is_in_longer_name(use, name, lead) for name, lead in self._longer):
             return Fit.LONGER
         starts = start == use.token_start or names.starts_word(text.data, start)
         ends = self._ends_word(text, start, end)
@@ -98,8 +99,8 @@ class Scan:
         last_word = re.split(rb"[_.-]", text.lower[start:end])[-1] + text.lower[end : end + 4]
         return not re.match(whole_words.encode(), last_word)
 
-    def _is_in_longer_name(self, use: Use, name: str) -> bool:
-        text, lead = use.text, names.fold(name).index(self.name)
+    def _is_in_longer_name(self, use: Use, name: str, lead: int) -> bool:
+        text = use.text
         separators = len(name) - len(names.fold(name)) if lead else 0
         for first in range(max(use.start - lead - separators, 0), use.start - lead + 1):
             match = names.finder(name).match(text.lower, first)

@@ -70,13 +70,18 @@ class Stems:
                     shapes[macros.name_of(definition), position].add(shape)
                     if argument_for(self._target.old, shape):
                         self.definers.add(text.path)
-        for (macro, position), built in shapes.items():
-            for shape in sorted(built):
-                if part := argument_for(self._target.old, shape):
-                    callers = [text for text in self._corpus.holding(macro.lower().encode()) if text.language == "cpp"]
-                    for use in _arguments(callers, macro, position, re.escape(part.encode())):
-                        use.stem = Stem(shape=shape, when="always" if len(built) == 1 else "sole-user")
-                        yield use
+        fitting = [
+            (macro, position, shape)
+            for (macro, position), built in shapes.items()
+            for shape in sorted(built)
+            if argument_for(self._target.old, shape)
+        ]
+        self._corpus.expect(macro.lower().encode() for macro, _, _ in fitting)
+        for macro, position, shape in fitting:
+            callers = [text for text in self._corpus.holding(macro.lower().encode()) if text.language == "cpp"]
+            for use in _arguments(callers, macro, position, re.escape(argument_for(self._target.old, shape).encode())):
+                use.stem = Stem(shape=shape, when="always" if len(shapes[macro, position]) == 1 else "sole-user")
+                yield use
 
     def _pastes(self, texts: list[Text]) -> Iterator[Use]:
         """Arguments from which a macro builds the name, as in `T##argument`."""
