@@ -1,6 +1,7 @@
 """Entries found by a regular expression, for languages that have no parser here."""
 
 import re
+from bisect import bisect_left
 from functools import lru_cache
 
 from ptorefactor.syntax import branches
@@ -24,8 +25,16 @@ def _block_end(text: bytes, start: int) -> int:
 
 @lru_cache(1)  # several surfaces often read one file in turn
 def _searched(data: bytes, comments: str) -> bytes:
-    # A carriage return becomes a line feed, so that the same pattern fits both kinds of line end.
-    return _without_comments(clean(data), comments).replace(b"\r\n", b"\n\n")
+    """Each line ends in a line feed alone, so that the same pattern fits both kinds of line end."""
+    return _without_comments(clean(data).replace(b"\r\n", b"\n"), comments)
+
+
+def _restore_offsets(data: bytes, found: list[Item]) -> None:
+    """Count in the carriage returns that the search left out."""
+    dropped = [match.start() - earlier for earlier, match in enumerate(re.finditer(b"\r\n", data))]
+    for item in found if dropped else ():
+        item.start, start, end = (offset + bisect_left(dropped, offset) for offset in (item.start, *item.unit))
+        item.unit = start, end
 
 
 def _regions(text: bytes, within: str) -> list[tuple[int, int]]:
@@ -49,4 +58,6 @@ def matches(data: bytes, pattern: str, within: str, comments: str, block: bool) 
             start, end = match.end() - len(match[0].lstrip()), match.start() + len(entry)
             unit = start, _block_end(text, end - 1) if block else end
             found.append(Item(decode(match[name]), match.start(name), unit, fields=fields))
-    return branches.mark(found, text, branches.PREPROCESSOR if comments == "c" else branches.ANY_LANGUAGE)
+    branches.mark(found, text, branches.PREPROCESSOR if comments == "c" else branches.ANY_LANGUAGE)
+    _restore_offsets(data, found)
+    return found
