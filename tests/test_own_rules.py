@@ -186,3 +186,27 @@ def test_a_partial_clone_fetches_in_a_batch(repo, tmp_path):
     clone = Repo(tmp_path / "partial")
     assert clone.spawn("check", "--since", "HEAD~1", env={"GIT_TRACE": str(tmp_path / "trace")}).status == 1
     assert 1 <= (tmp_path / "trace").read_text().count("built-in: git fetch") <= 2
+
+
+RECORD = '    "E{n}": (\n        "Some text "\n        "in two parts",\n        "{lower}",\n        "Why.",\n    ),\n'
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_definition_of_several_lines_is_drafted_and_copied_whole(tmp_path, ending):
+    files = {f"docs/{name.lower()}.md": "Text.\n" for name in NAMES}
+    for path, names in {"lint/checks/a.py": NAMES[:4], "lint/extra/b.py": NAMES[4:]}.items():
+        text = f'MESSAGES = {{\n{lines(RECORD[:-1], names)}}}\nOTHER = [\n    "word",\n]\n'
+        files[path] = text.replace("\n", ending)
+    repo = Repo.create(tmp_path, files)
+    assert "lint says which of the 6 names exist" in repo.ok("init", "--like", "roll", "--like", "sub", *SOURCE)
+    repo.commit()
+    repo.ok("add", "spin", "--like", "roll")
+    assert RECORD.format(n=3, lower="spin").replace("\n", ending) in repo.read("lint/checks/a.py")
+    repo.delete("docs/sqrt.md")
+    assert [(each["path"], each["line"]) for each in repo.findings()] == [("lint/extra/b.py", 11)]
+
+
+def test_the_draft_is_the_same_on_every_run(bare):
+    drafts = {bare.spawn("init", *LIKE, *SOURCE, "--dry-run", env={"PYTHONHASHSEED": str(n)}).out for n in range(4)}
+    assert len(drafts) == 1
+    assert "files: ['docs/*.md']" in drafts.pop()

@@ -32,6 +32,7 @@ class Candidate(Struct):
     written: dict[str, str]  # each name, folded and without its prefix, as it is first written
     entries: int
     lines: set[tuple[str, int]]
+    holdings: set[tuple[str, str]] = set()  # each file, with each of those names that it has
     coverage: float = 0  # the share of the names that it has
     purity: float = 0  # the share of its own that are names
 
@@ -101,6 +102,7 @@ def _tried(tree: Snapshot, surface: Surface, prefix: str) -> Candidate:
     lines: dict[str, Lines] = {}
     for entry in _entries(tree, surface):
         found.written.setdefault(_key(entry.name, prefix), entry.name)
+        found.holdings.add((entry.path, _key(entry.name, prefix)))
         found.entries += 1
         if entry.start and entry.path not in lines:
             lines[entry.path] = Lines(tree.read(entry.path))
@@ -114,11 +116,10 @@ def _tried(tree: Snapshot, surface: Surface, prefix: str) -> Candidate:
 
 def _source(found: list[Candidate], like: list[str], prefix: str) -> Candidate:
     """The code that agrees best with all the other files. Among near equals, a declaration wins."""
-    by_file: dict[str, set[str]] = {}
-    for each in found:
-        by_file.setdefault(each.surface.files[0], set()).update(each.written)
-    votes = Counter(key for keys in by_file.values() for key in keys)
-    agreed = {key for key, times in votes.items() if times >= min(2, len(by_file))}
+    # Two globs may take in one file, which must not second itself.
+    by_glob = Counter(key for _, key in {(each.surface.files[0], key) for each in found for key in each.written})
+    by_file = Counter(key for _, key in set().union(*(each.holdings for each in found)))
+    agreed = {key for key in by_glob if by_glob[key] > 1 and by_file[key] > 1} or set(by_glob)
     scores = [each.score_against(agreed) + _authority(each, like, prefix) for each in found]
     return found[scores.index(max(scores))]
 

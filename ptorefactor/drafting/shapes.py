@@ -19,7 +19,10 @@ _HEADING = re.compile(rb"(?m)^#+ \S[^\n]*")
 _MOST_TOKENS = 14  # before a name on its line; more is a sentence or an expression
 _MOST_USES = 20  # of one name in one file, that are looked at
 _MOST_HOLDERS = 5  # files that have one name in one shape; more are scattered uses
+_MOST_LINES_ABOVE = 6  # from a name up to the line that opens its record
 _LONGEST_LINE = 400
+_QUOTES = ('"', "'")
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _WITH_C_COMMENTS = (*lexer.SUFFIXES, ".td", ".rs", ".go", ".java", ".js", ".ts")
 
 
@@ -27,6 +30,7 @@ class Shape(NamedTuple):
     pattern: str = ""
     within: str = ""
     enum: str = ""
+    is_record: bool = False  # its pattern takes several lines
 
 
 def in_texts(corpus: Corpus, like: list[str], prefix: str) -> Iterator[Surface]:
@@ -57,6 +61,8 @@ def _globs(shape: Shape, extension: str, holders: list[set[str]]) -> Iterator[st
         folder = posixpath.commonpath([posixpath.dirname(path) for path in set.union(*holders)])
         if folder:
             yield f"{_literal(folder)}/**/*{extension}"
+        if "/" in folder and shape.is_record:  # definitions are often spread over a whole package
+            yield f"{_literal(folder.partition('/')[0])}/**/*{extension}"
 
 
 def in_paths(corpus: Corpus, like: list[str], prefix: str) -> Iterator[Surface]:
@@ -67,7 +73,7 @@ def in_paths(corpus: Corpus, like: list[str], prefix: str) -> Iterator[Surface]:
             for start, end, _ in _spans(text, name, prefix) if text.kind == "name" else ():
                 folder, is_folder = posixpath.dirname(text.path), text.path in corpus.snapshot.folders
                 lead, trail = decode(text.data[:start]), decode(text.data[end:])
-                for parent in {folder, posixpath.join(posixpath.dirname(folder), "*") if folder else ""}:
+                for parent in (folder, posixpath.join(posixpath.dirname(folder), "*") if folder else ""):
                     found[parent, lead, trail, is_folder].add(name)
     for (parent, lead, trail, is_folder), named in found.items():
         if len(named) == len(like):
@@ -122,6 +128,23 @@ def _shapes(text: Text, start: int, end: int, prefix: str) -> Iterator[Shape]:
             yield Shape(lead + group + trail + whole_line)
             if within:
                 yield Shape(lead + group + trail + whole_line, within)
+    if text.language != "prose" and before.strip() in _QUOTES and after.rstrip(",") == before.strip():
+        yield from _records(text.data, first, before.strip() + group + before.strip())
+
+
+def _records(data: bytes, line: int, element: str) -> Iterator[Shape]:
+    """A name in quotes, alone on its line, may be one element of a record or call that has a line for each."""
+    earlier = data[max(line - _MOST_LINES_ABOVE * _LONGEST_LINE, 0) : line].splitlines()[-_MOST_LINES_ABOVE:]
+    own = _indent(data[line : line + _LONGEST_LINE])
+    opening = next((decode(each).rstrip() for each in reversed(earlier) if _indent(each) < own), "")
+    if closer := _CLOSERS.get(opening[-1:]):
+        head = "".join(_general(token, True) for token in _TOKEN.findall(opening.lstrip()[:-1]))
+        start = rf"^([ \t]*){head}{_escaped(opening[-1])}\n+(?:\1[ \t].*\n+){{0,{_MOST_LINES_ABOVE}}}?"
+        yield Shape(rf"{start}[ \t]*{element},.*\n+(?:\1[ \t].*\n+)*\1{_escaped(closer)}", is_record=True)
+
+
+def _indent(line: bytes) -> int:
+    return len(line) - len(line.lstrip(b" \t"))
 
 
 def _leads(before: str, is_prose: bool) -> Iterator[str]:
