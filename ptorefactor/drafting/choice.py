@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from functools import partial
 from typing import NamedTuple
 
 from msgspec import Struct, json
 from msgspec.structs import replace
 
-from ptorefactor.base import names
+from ptorefactor.base import cores, names
 from ptorefactor.base.errors import Refusal
 from ptorefactor.drafting import shapes
 from ptorefactor.inventory.core import Entry, Inventory
@@ -58,7 +59,9 @@ def choose(tree: Snapshot, like: list[str]) -> Chosen:
     corpus = Corpus(tree, [])
     corpus.expect(names.needle(names.stem(name, prefix)) for name in like)
     surfaces = [*shapes.in_texts(corpus, like, prefix), *shapes.in_paths(corpus, like, prefix)]
-    tried = [_tried(tree, each, prefix) for each in {json.encode(each): each for each in surfaces}.values()]
+    tasks = [partial(_tried, tree, each, prefix) for each in {json.encode(each): each for each in surfaces}.values()]
+    with cores.running(tasks, cores.for_files(len(tree.paths))) as results:
+        tried = list(results)
     wanted = {_key(name, prefix) for name in like}
     found = [
         each for each in tried if wanted <= each.written.keys() and each.entries <= _MOST_REPEATS * len(each.written)

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from functools import lru_cache
 
 from ptorefactor.syntax.base import DEEPEST, Item
 
@@ -13,12 +14,20 @@ ANY_LANGUAGE = re.compile(
 
 
 def mark(items: list[Item], text: bytes, keywords: re.Pattern[bytes]) -> list[Item]:
+    if items:
+        starts, branches = _branches(text, keywords)
+        for item in items:
+            item.branch = branches[bisect_right(starts, item.start) - 1]
+    return items
+
+
+@lru_cache(1)  # several surfaces often read one file in turn
+def _branches(text: bytes, keywords: re.Pattern[bytes]) -> tuple[list[int], list[str]]:
+    """Where each stretch between two keywords starts, and the branch that it is in."""
     starts, branches = [0], [""]
     for keyword in keywords.finditer(text):
         around = branches[-1] if keyword["open"] else re.sub(r"\d+/\Z", "", branches[-1])
         is_inside = (keyword["open"] or keyword["next"]) and around.count("/") < DEEPEST
         starts.append(keyword.start())
         branches.append(f"{around}{len(starts)}/" if is_inside else around)
-    for item in items:
-        item.branch = branches[bisect_right(starts, item.start) - 1]
-    return items
+    return starts, branches
