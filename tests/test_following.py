@@ -202,3 +202,17 @@ def test_a_script_that_names_an_own_test_does_not_block(repo):
     repo.write("tests/quick.sh", 'case "$1" in\n  tmadd) ranks=2 ;;\nesac\n')
     repo.commit()
     assert "tests/quick.sh:2" in repo.ok("remove", "TMADD")
+
+
+@pytest.mark.parametrize("calls_it", [True, False])
+def test_a_misspelt_test_goes_only_if_it_calls_the_instruction(repo, calls_it):
+    repo.ok("rename", "TMADD", "TMULTIPLYADD")
+    repo.commit()
+    folder = f"{CPU}/tmultipyadd"
+    repo.write(f"{folder}/CMakeLists.txt", "")
+    repo.write(f"{folder}/main.cpp", "void f() { TMULTIPLYADD(a, b, c); }\n" if calls_it else "void f() {}\n")
+    repo.replace(f"{CPU}/CMakeLists.txt", "set(ALL_TESTCASES", "set(ALL_TESTCASES\ntmultipyadd")
+    repo.commit()
+    repo.ok("remove", "TMULTIPLYADD")
+    assert bool(repo.holding("tmultipyadd")) != calls_it
+    assert repo.findings() == []

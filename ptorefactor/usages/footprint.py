@@ -5,7 +5,7 @@ from collections import defaultdict
 from ptorefactor.base.errors import Refusal
 from ptorefactor.inventory import suites
 from ptorefactor.inventory.core import Entry, Inventory, Key
-from ptorefactor.usages.model import Use
+from ptorefactor.usages.model import Fit, Use
 from ptorefactor.usages.rewrite import changing
 
 
@@ -15,7 +15,8 @@ class Footprint:
         surfaces = inventory.rules.surfaces
         self._tests = _tests_named(inventory, uses) if more_tests and inventory.rules.tests else {}
         self.changing: defaultdict[str, list[Use]] = defaultdict(list)
-        for use in changing(uses):
+        misspelt = [use for use in uses if use.fit is Fit.MISSPELT and use.token in self._tests.values()]
+        for use in (*changing(uses), *misspelt):
             if not use.is_name:
                 self.changing[use.path].append(use)
         self._starts = {(use.path, use.start) for uses in self.changing.values() for use in uses}
@@ -84,7 +85,9 @@ def _files_of(inventory: Inventory, units: list[Entry]) -> set[str]:
 
 
 def _tests_named(inventory: Inventory, uses: list[Use]) -> dict[str, str]:
-    """Each test's folder, with its name, if that starts with the instruction's."""
+    """Each test's folder, with its name, if that starts with the instruction's. One that calls it may misspell it."""
     named = {use.path for use in changing(uses) if use.is_name and use.start == 0}
+    calling = {use.path.rpartition("/")[0] for use in changing(uses) if use.is_code}
+    named |= calling & {use.path for use in uses if use.is_name and use.is_bare and use.fit is Fit.MISSPELT}
     cases = {f"{suite.folder}/{name}": name for suite in suites.suites(inventory).values() for name in suite.cases}
     return {folder: name for folder, name in cases.items() if folder in named}
