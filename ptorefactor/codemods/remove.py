@@ -12,8 +12,9 @@ from ptorefactor.inventory.core import Entry, Inventory
 from ptorefactor.state.ledger import Record
 from ptorefactor.syntax.cpp import lexer
 from ptorefactor.syntax.shell import script
+from ptorefactor.tree.committed import of_commit
 from ptorefactor.tree.draft import Draft
-from ptorefactor.tree.snapshot import Snapshot, of_commit
+from ptorefactor.tree.snapshot import Snapshot
 from ptorefactor.usages import engine, targets, untracked
 from ptorefactor.usages.footprint import Footprint
 from ptorefactor.usages.model import Fit, Target, Use

@@ -10,7 +10,7 @@ from ptorefactor.base.paths import STATE
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.rules.load import OWN_RULES, load
 from ptorefactor.rules.schema import Loaded
-from ptorefactor.tree import snapshot
+from ptorefactor.tree import committed
 from ptorefactor.tree.cache import Cache
 from ptorefactor.tree.git import Git
 from ptorefactor.tree.snapshot import LARGEST_FILE, SYMLINK, Snapshot
@@ -60,14 +60,14 @@ class Project:
         return WorkTree(self.root, self.git, self.cache, tracked_only=True)
 
     def index(self) -> Snapshot:
-        self._index = self._index or snapshot.of_index(self.require_git("Reading the index"))
+        self._index = self._index or committed.of_index(self.require_git("Reading the index"))
         return self._index
 
     def commit(self, revision: str) -> Snapshot:
         git = self.require_git("Reading a commit")
         commit = revision if revision in self._commits else git.require_commit(revision)
         if commit not in self._commits:
-            self._commits[commit] = snapshot.of_commit(git, commit, self._index)
+            self._commits[commit] = committed.of_commit(git, commit, self._index)
         return self._commits[commit]
 
     def rules(self, tree: Snapshot | None = None, as_committed: bool = False) -> Loaded:

@@ -8,8 +8,9 @@ from msgspec import Struct
 from ptorefactor.base.errors import Refusal
 from ptorefactor.base.paths import lineage
 from ptorefactor.base.wording import listing
+from ptorefactor.tree.committed import promised
 from ptorefactor.tree.git import Git
-from ptorefactor.tree.snapshot import SUBMODULE, promised
+from ptorefactor.tree.snapshot import SUBMODULE
 
 
 class Staged(Struct):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ptorefactor.base.errors import Refusal, Unfinished
 from ptorefactor.base.wording import listing
-from ptorefactor.tree import snapshot
+from ptorefactor.tree import committed
 from ptorefactor.tree.draft import Change
 from ptorefactor.tree.git import Git, blob_id
 from ptorefactor.tree.snapshot import EXECUTABLE, FILE, SYMLINK
@@ -102,11 +102,11 @@ def _is_committed(git: Git, write: Write) -> bool:
     head = git.commit("HEAD")
     if not head or head == write.head:
         return False
-    now = snapshot.of_commit(git, head).ids
+    now = committed.of_commit(git, head).ids
     if write.head is None:  # all that can be told is whether HEAD has the write's own bytes
         written = [step for step in write.steps if step.after and step.after != step.before]
         return any(step.after and now.get(step.path) == blob_id(step.after.content, git.algorithm) for step in written)
-    then = snapshot.of_commit(git, write.head).ids if write.head and git.commit(write.head) else {}
+    then = committed.of_commit(git, write.head).ids if write.head and git.commit(write.head) else {}
     for step in write.steps:
         own_work = step.staged_before and step.staged_before.id  # which the user may commit by itself
         if now.get(step.path) != then.get(step.path) and (not own_work or now.get(step.path) != own_work):

@@ -9,7 +9,8 @@ from ptorefactor.inventory.core import Inventory
 from ptorefactor.state import baseline
 from ptorefactor.state.baseline import Known
 from ptorefactor.syntax.base import Lines
-from ptorefactor.tree import snapshot
+from ptorefactor.tree import committed
+from ptorefactor.tree.snapshot import Snapshot
 
 STALE = "baseline-stale"
 
@@ -19,9 +20,9 @@ def entries_of(owner: Inventory, entries: Sequence[Known] | None = None) -> Seen
     git = owner.snapshot.git
 
     @cache
-    def tree_with(path: str) -> snapshot.Snapshot | None:
+    def tree_with(path: str) -> Snapshot | None:
         commit = git and git.last_commit_with(path)
-        return snapshot.of_commit(git, commit) if git and commit else None
+        return committed.of_commit(git, commit) if git and commit else None
 
     if entries is None:
         entries = baseline.read(owner.snapshot, owner.facts.cache)
