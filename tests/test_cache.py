@@ -246,3 +246,12 @@ def test_an_exemption_that_moves_is_reported_at_its_new_line(warm):
     for comments in (0, 2):
         warm.write(RULES, "#\n" * comments + rules)
         assert [each["line"] for each in warm.findings("--select", "exemption-unused")] == [3 + comments]
+
+
+def test_the_cache_does_not_grow_with_the_number_of_runs(warm):
+    sizes = []
+    for number in range(30):
+        warm.write("docs/new.md", "".join(f"[x](gone{number}-{link}.md)\n" for link in range(5)))
+        warm.findings("--ignore", ["op-orphan", "page-title", "path-collision"][number % 3])
+        sizes.append(sum(file.stat().st_size for file in (warm / CACHE).iterdir()))
+    assert sizes[-1] < 1.2 * sizes[14]

@@ -78,3 +78,18 @@ def test_git_grep_finds_every_file_that_reading_them_all_does(repo, monkeypatch,
     }
     monkeypatch.setattr(WorkTree, "sifting", Snapshot.sifting)
     assert (repo.json("refs", "TADD"), repo.json("rename", "TADD", "TPLUS", "--dry-run")) == with_git
+
+
+def test_the_api_works_in_a_process_that_may_start_no_workers(large):
+    program = """
+import multiprocessing
+from ptorefactor import api
+def work(folder):
+    project = api.Project(folder)
+    api.apply(project, api.plan_rename(project, [("TADD", "TPLUS")]))
+    return len(api.check(project)), "TPLUS" in api.names(project)
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply(work, ["."]))
+"""
+    assert large.call(sys.executable, "-c", program).out == "(0, True)\n"
+    assert large.rules() == []

@@ -3,10 +3,13 @@
 import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from threading import Thread
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 T = TypeVar("T")
 FEWEST_FILES = 300  # for work on fewer, starting the workers takes longer than it saves
@@ -37,20 +40,27 @@ def _do(group: int, index: int) -> Any:
     return _running[group][index]()
 
 
+def _pool(size: int) -> "Executor | None":
+    """None in a program that may start no workers: one that is itself a daemon, or has no shared memory for locks."""
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import current_process, get_context
+
+    with suppress(OSError, NotImplementedError):
+        return None if current_process().daemon else ProcessPoolExecutor(size, get_context("fork"), _follow_parent)
+    return None
+
+
 @contextmanager
 def running(tasks: Sequence[Callable[[], T]], cores: int) -> Iterator[Iterator[T]]:
     """The tasks' results, in order. Copies of this process work on them beside the `with` block.
 
     With one core, each task runs here, when its result is taken.
     """
-    if cores == 1 or not tasks:
+    pool = _pool(min(cores, len(tasks))) if cores > 1 and tasks else None
+    if not pool:
         yield (task() for task in tasks)
         return
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
     _running[id(tasks)] = tasks
-    pool = ProcessPoolExecutor(min(cores, len(tasks)), get_context("fork"), _follow_parent)
     try:
         yield pool.map(partial(_do, id(tasks)), range(len(tasks)))
     finally:

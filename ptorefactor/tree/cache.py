@@ -101,17 +101,20 @@ class Cache:
     def save(self) -> None:
         changed, self._changed = self._changed, {}
         self.added.clear()
+        for name, most in changed.items():
+            table = self._open[name]
+            self._open[name] = dict(islice(table.items(), max(len(table) - (most or self.capacity), 0), None))
         if self._folder and changed:
             with suppress(OSError):
                 self._folder.mkdir(parents=True, exist_ok=True)
-                for name, most in changed.items():
-                    self._store(self._folder / digest(name.encode()), self._open[name], most or self.capacity)
+                for name in changed:
+                    self._store(self._folder / digest(name.encode()), self._open[name])
                 if len(files := list(self._folder.iterdir())) > MOST_TABLES:
                     for file in sorted(files, key=os.path.getmtime)[:-MOST_TABLES]:
                         file.unlink()
 
-    def _store(self, file: Path, table: Table, most: int) -> None:
-        body = msgpack.encode(table if len(table) <= most else dict(islice(table.items(), len(table) - most, None)))
+    def _store(self, file: Path, table: Table) -> None:
+        body = msgpack.encode(table)
         scratch = file.with_suffix(f".{os.getpid()}")
         scratch.unlink(missing_ok=True)
         with scratch.open("xb") as stream:

@@ -111,6 +111,7 @@ class Results:
     def store(self) -> None:
         if not self.added:
             return
+        self._drop_outdated()
         self._keep_values()
         listing = Listing.of(self._snapshot)
         label = self._label(listing)
@@ -120,6 +121,13 @@ class Results:
         self._cache.put(f"results {slot}", "all", msgpack.encode(_Stored(self._setting, listing, self._results)))
         self._cache.put(_RECENT, label, msgpack.encode(slot), _MOST_TREES)
         self.added.clear()
+
+    def _drop_outdated(self) -> None:
+        """One that nobody asks for again, such as that of an earlier `--select`, would otherwise stay for ever."""
+        digests = {key: result.digest for key, result in self._results.items()}
+        for key in digests.keys() - self._confirmed:
+            if any(digests.get(used, then) != then for used, then in self._results[key].uses.items()):
+                del self._results[key]
 
     def _keep_values(self) -> None:
         """A table keeps its newest values. Those of this tree become the newest, with room for other trees' too."""
