@@ -21,7 +21,7 @@ Mismatch = tuple[Call, list[Body]]
 def _gaps(item: Item, overloads: list[Entry]) -> tuple[dict[str, str], Entry]:
     """How a declaration differs from the nearest of `overloads`. Nothing, if it fits one or that cannot be told."""
     real = [(entry.item.signature, entry) for entry in overloads if entry.item.signature]
-    if not item.signature or len(real) < len(overloads):
+    if not item.signature or len(real) < len(overloads) or any(theirs == item.signature for theirs, _ in real):
         return {}, overloads[0]
     alike = [(theirs, entry) for theirs, entry in real if comparison.fits_count(item.signature, theirs)]
     if not alike:

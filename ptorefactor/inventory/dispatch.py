@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from msgspec import msgpack
 
@@ -16,8 +17,11 @@ from ptorefactor.syntax.base import decode
 from ptorefactor.syntax.cpp import lexer, macros, signature
 from ptorefactor.syntax.cpp.signature import Call
 from ptorefactor.tree.facts import Reader
+from ptorefactor.tree.trace import BATCHES, in_batches
 
-_MOST_BUILDS = 40  # whose expansions are cached
+_MOST_CACHED = 20 * BATCHES  # enough for as many sets of macros
+
+Expansions = dict[str, list[Call | None]]  # the calls in each statement
 
 
 def calls(inventory: Inventory, build: Build) -> Iterator[tuple[Key, int, list[Call]]]:
@@ -57,27 +61,31 @@ def _dispatching(data: bytes, pattern: str) -> dict[int, str]:
     return found
 
 
-def _expanded(inventory: Inventory, build: Build) -> dict[str, list[Call | None]]:
-    """Most builds share their dispatch macros, and an edit seldom touches them, so the expansions are cached."""
-    suffix = headers_of(inventory).suffix
-    texts, words = _texts(inventory)
-    pasted = [name for name in build.macros if name.endswith(suffix)]
+def _expanded(inventory: Inventory, build: Build) -> Expansions:
+    """Most builds share their dispatch macros, and an edit touches few statements, so the expansions are cached."""
+    batches, words = _texts(inventory)
+    pasted = [name for name in build.macros if name.endswith(build.suffix)]
     used = macros.used_by([*words, *pasted], build.macros)
+    setting = msgpack.encode((build.suffix, sorted(used.values())))
+    found: Expansions = {}
+    for texts in batches:
+        expand = partial(_expand, texts, used, build.suffix)
+        found |= inventory.facts.cache.computed(
+            "calls", setting + msgpack.encode(texts), Expansions, expand, _MOST_CACHED
+        )
+    return found
 
-    def expand() -> dict[str, list[Call | None]]:
-        found: dict[str, list[Call | None]] = {text: [] for text in texts}
-        for text in texts:
-            with suppress(Unreadable):
-                found[text] = list(signature.calls(signature.tokens(" ".join(macros.expand(text, used))), suffix))
-        return found
 
-    source = msgpack.encode((suffix, texts, sorted(used.values())))
-    return inventory.facts.cache.computed("calls", source, dict[str, list[Call | None]], expand, _MOST_BUILDS)
+def _expand(texts: list[str], used: dict[str, str], suffix: str) -> Expansions:
+    found: Expansions = {text: [] for text in texts}
+    for text in texts:
+        with suppress(Unreadable):
+            found[text] = list(signature.calls(signature.tokens(" ".join(macros.expand(text, used))), suffix))
+    return found
 
 
 @shared
-def _texts(inventory: Inventory) -> tuple[list[str], set[str]]:
-    texts = sorted(
-        {text for overloads in _statements(inventory).values() for statements in overloads for text in statements}
-    )
-    return texts, set(re.findall(r"\w+", " ".join(texts)))
+def _texts(inventory: Inventory) -> tuple[list[list[str]], set[str]]:
+    """Every statement, in batches, and the words in them."""
+    texts = {text for overloads in _statements(inventory).values() for statements in overloads for text in statements}
+    return in_batches(sorted(texts)), set(re.findall(r"\w+", " ".join(texts)))

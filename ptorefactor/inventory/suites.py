@@ -14,7 +14,7 @@ from ptorefactor.syntax.base import Item, Span
 from ptorefactor.syntax.cpp import gtest, lexer
 from ptorefactor.syntax.shell import options
 from ptorefactor.tree.facts import Reader
-from ptorefactor.tree.trace import batch_of
+from ptorefactor.tree.trace import in_batches
 
 BUILD_FILE = "CMakeLists.txt"
 
@@ -65,15 +65,12 @@ def suites(inventory: Inventory) -> dict[str, Suite]:
 @kept
 def test_folders(inventory: Inventory, batch: int) -> list[str]:
     """One batch of the real folders of all suites' tests."""
-    return _batched_folders(inventory).get(batch, [])
+    return _batched_folders(inventory)[batch]
 
 
 @shared
-def _batched_folders(inventory: Inventory) -> dict[int, list[str]]:
-    found: dict[int, list[str]] = {}
-    for folder in sorted({folder for suite in suites(inventory).values() for folder in suite.cases.values()}):
-        found.setdefault(batch_of(folder), []).append(folder)
-    return found
+def _batched_folders(inventory: Inventory) -> list[list[str]]:
+    return in_batches(sorted({folder for suite in suites(inventory).values() for folder in suite.cases.values()}))
 
 
 def sources(inventory: Inventory, folder: str) -> list[str]:

@@ -11,7 +11,7 @@ from ptorefactor.base.paths import join
 from ptorefactor.syntax.base import line_and_column
 from ptorefactor.tree.blobs import Read
 from ptorefactor.tree.git import Git, blob_id
-from ptorefactor.tree.trace import BATCHES, ROOT, Search, Trace, batch_of, last_name
+from ptorefactor.tree.trace import ROOT, Search, Trace, in_batches, last_name
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
 LARGEST_FILE = 16 << 20
@@ -233,10 +233,7 @@ class Snapshot:
 
     @cached_property
     def _batches(self) -> list[list[str]]:
-        found: list[list[str]] = [[] for _ in range(BATCHES)]
-        for path in self._paths:
-            found[batch_of(path)].append(path)
-        return found
+        return in_batches(self._paths)
 
     @cached_property
     def _by_last_name(self) -> dict[str, list[str]]:

@@ -21,6 +21,13 @@ def batch_of(path: str) -> int:
     return checksum(path) % BATCHES
 
 
+def in_batches(paths: Iterable[str]) -> list[list[str]]:
+    found: list[list[str]] = [[] for _ in range(BATCHES)]
+    for path in paths:
+        found[batch_of(path)].append(path)
+    return found
+
+
 def last_name(path: str) -> str:
     """A path that was sought is remembered by this alone, which covers one in another letter case or folder."""
     return path.rpartition("/")[2].lower()

@@ -4,6 +4,7 @@ import codecs
 import operator
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from ptorefactor.base.errors import Unreadable
@@ -164,6 +165,7 @@ class _Parser:
         return _Number(None if self._is_defined(token) is None else 0)
 
 
+@lru_cache(maxsize=1024)
 def _literal(token: str) -> _Number:
     if number := _NUMBER.fullmatch(token.replace("'", "") if token[0].isdigit() else ""):
         digits = number[1]
