@@ -35,7 +35,11 @@ def _start(
 
 def _finish(process: subprocess.Popen[bytes], stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     with process:
-        out, errors = process.communicate(stdin)
+        try:
+            out, errors = process.communicate(stdin)
+        except BaseException:
+            process.kill()  # as `subprocess.run` does: git must not go on writing during a rollback
+            raise
     return subprocess.CompletedProcess(process.args, process.returncode, out, errors)
 
 
