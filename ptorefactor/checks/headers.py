@@ -212,7 +212,7 @@ def _may_meet(inventory: Inventory, one: str, other: str) -> bool:
     if name.lower() == other_name.lower() and folder != other_folder:
         return False  # one backend's version of a header masks another's on purpose
     known = headers_of(inventory).backends
-    homes = [{name for name in known if globs.matches(path, known[name].folders)} for path in (one, other)]
+    homes = [{backend for backend in known if globs.matches(path, known[backend].folders)} for path in (one, other)]
     apart = all(homes) and homes[0].isdisjoint(homes[1])
     return not apart or any(build.takes(one) and build.takes(other) for build in backends.all_builds(inventory))
 

@@ -75,10 +75,9 @@ def missing(inventory: Inventory) -> Iterator[Finding]:
 
 def _place_of_call(inventory: Inventory, key: Key, callee: str) -> Place:
     """The last such call in the first overload that has one."""
-    for entry in backends.declarations(inventory)[key]:
-        if starts := [cell.start for cell in entry.item.cells if cell.text == callee]:
-            break
-    return Place(entry.path, starts[-1])
+    overloads = backends.declarations(inventory)[key]
+    calls = ((entry, cell) for entry in overloads for cell in reversed(entry.item.cells))
+    return next(Place(entry.path, cell.start) for entry, cell in calls if cell.text == callee)
 
 
 @check("impl-orphan", needs="headers.api")

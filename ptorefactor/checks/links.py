@@ -99,8 +99,7 @@ def _missing(inventory: Inventory, page: str, link: markdown.Link, target: str) 
 def _only_target(inventory: Inventory, page: str, link: markdown.Link) -> Fix | None:
     """The one file whose path ends as the link does. If only its name does, it may be another file."""
     tail = _without_climb(link.written_path)
-    snapshot, name = inventory.snapshot, posixpath.basename(tail)
-    namesakes = [path for path in snapshot.namesakes(name) if posixpath.basename(path) == name and snapshot.mode(path)]
+    namesakes = list(filter(inventory.snapshot.mode, inventory.snapshot.named(posixpath.basename(tail))))  # no folders
     alike = [path for path in namesakes if f"/{path}".endswith(f"/{tail}")]
     if len(alike or namesakes) != 1 or (alike or namesakes) == [page]:
         return None

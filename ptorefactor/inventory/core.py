@@ -221,7 +221,7 @@ class Inventory:
         """Whether a surface was read in full. If not, its gaps prove nothing."""
         if self.rules.surfaces[surface].read != "path" and len(self.items(surface)) < len(self.files(surface)):
             return False
-        return bool(self.entries(surface))
+        return self.has_entries(surface)
 
     def may_hold(self, surface: str, name: str) -> bool:
         """Whether a name may be in a file of the surface that cannot be read. If so, its absence proves nothing."""

@@ -68,12 +68,8 @@ def _is_cpp(inventory: Inventory, path: str) -> bool:
 def includes_unseen(inventory: Inventory, source: Source) -> bool:
     """Whether a file includes a local header that is made at build time, and so could declare anything."""
     local = [written_target(each.text) for each in source.directives if each.kind == "include" and each.text[:1] == '"']
-    return not all(_is_a_file_name(inventory, target) for target in local if "/" not in target)
-
-
-def _is_a_file_name(inventory: Inventory, name: str) -> bool:
     snapshot = inventory.snapshot
-    return any(path.rpartition("/")[2] == name and snapshot.mode(path) for path in snapshot.namesakes(name))
+    return not all(any(map(snapshot.mode, snapshot.named(target))) for target in local if "/" not in target)
 
 
 def declared_names(sources: Iterable[Source]) -> set[str]:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from ptorefactor.base import globs
-from ptorefactor.base.errors import Refusal
+from ptorefactor.base.errors import Refusal, SavedMeanwhile
 from ptorefactor.base.paths import join
 from ptorefactor.syntax.base import line_and_column
 from ptorefactor.tree.blobs import Read
@@ -118,6 +118,11 @@ class Snapshot:
             self.ids[path] = self._id_of(data)
         return self.ids[path]
 
+    def note_id(self, path: str, oid: str) -> None:
+        """Facts are filed under a file's id, so it may have only one in a run."""
+        if self.ids.setdefault(path, oid) != oid:
+            raise SavedMeanwhile(f"{path} keeps changing while it is read. Run the command again.")
+
     def identify(self, paths: Iterable[str]) -> None:
         """Make sure that `ids` has these files."""
         if unknown := [path for path in paths if path not in self.ids]:
@@ -190,6 +195,10 @@ class Snapshot:
         """The folders, and then the other paths, that have the same last name in any letter case."""
         self.trace.sought.add(path)
         return self._by_last_name.get(last_name(path), [])
+
+    def named(self, name: str) -> list[str]:
+        """Those `namesakes` whose last name is this one to the letter."""
+        return [path for path in self.namesakes(name) if path.rpartition("/")[2] == name]
 
     def resolve(self, path: str) -> str | None:
         """The file or folder that `path` reaches through symlinks, or None."""

@@ -148,8 +148,7 @@ class WorkTree(Snapshot):
         data, stamp = self._read_disk(path, self._modes[path])
         if stamp != self._stamps.get(path):
             self._stamps.pop(path, None)
-            if self.ids.setdefault(path, oid := self._id_of(data)) != oid:
-                raise SavedMeanwhile(f"{path} keeps changing while it is read. Run the command again.")
+            self.note_id(path, self._id_of(data))
         return data
 
     def read_uncommittable(self, path: str) -> bytes:

@@ -128,7 +128,7 @@ class Moves:
 
     def _renamed_file(self, folder: str, written: str) -> str | None:
         """A file's bare name, in prose or in code, follows a change of that name alone."""
-        namesakes = [path for path in self._tree.namesakes(written) if posixpath.basename(path) == written]
+        namesakes = self._tree.named(written)
         meant = [path for path in namesakes if path == join(folder, written)] or namesakes
         return posixpath.basename(self.of(meant[0])) if len(meant) == 1 and "." in written else None
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from ptorefactor.base import globs, names
+from ptorefactor.base import names
 from ptorefactor.base.findings import Undecided
 from ptorefactor.inventory.core import Inventory
 from ptorefactor.inventory.includes import written_target
@@ -36,7 +36,7 @@ def find(upstream: Inventory, local: Inventory, paths: list[str], retired: Colle
 
 
 def _ours(upstream: Inventory, source: Source) -> list[Directive]:
-    is_ours = globs.pattern(headers_of(upstream).own_includes).fullmatch
+    is_ours = upstream.includes.is_ours
     return [each for each in source.directives if each.kind == "include" and is_ours(written_target(each.text))]
 
 
@@ -47,8 +47,7 @@ def _includes(
     for directive in _ours(upstream, source):
         written = written_target(directive.text)
         is_retired = names.fold(written.rpartition("/")[2].partition(".")[0]) in map(names.fold, retired)
-        is_generated = globs.matches(written, headers_of(upstream).generated)
-        if is_retired or is_generated or upstream.includes.resolve(path, directive.text):
+        if is_retired or upstream.includes.is_generated(written) or upstream.includes.resolve(path, directive.text):
             continue
         if not any(f"/{own}".endswith(f"/{written}") for own in local.snapshot.paths):
             yield written, directive.start

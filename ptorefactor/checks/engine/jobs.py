@@ -69,13 +69,12 @@ def _renew(inventory: Inventory, key: str) -> None:
 @reuse.kept
 def findings(inventory: Inventory, check: str, part: int) -> list[Finding]:
     snapshot = inventory.snapshot
-    with snapshot.traced() as trace:
-        found = list(checks()[check].run(inventory, part))
-    snapshot.trace.include(trace)
+    found = list(checks()[check].run(inventory, part))
+    failures = snapshot.trace.failures  # a kept function has a trace of its own
     # Offsets in what was salvaged from a binary file mean nothing.
-    garbled = {path for path in trace.failures if b"\0" in snapshot.read(path)}
+    garbled = {path for path in failures if b"\0" in snapshot.read(path)}
     found = [finding for finding in found if finding.path not in garbled]
-    for path, failure in trace.failures.items():
+    for path, failure in failures.items():
         message = f"This file cannot be checked: {failure.reason}."
         found.append(Finding(_failure_rule(inventory, path), Place(path, failure.offset), UNREADABLE, message))
     _count_lines(inventory, [place for each in found for place in (each.place, *each.related) if place.offset])

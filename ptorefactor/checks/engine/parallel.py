@@ -8,7 +8,6 @@ from itertools import islice
 from msgspec import Raw, Struct, msgpack
 
 from ptorefactor.base import cores, progress
-from ptorefactor.base.errors import SavedMeanwhile
 from ptorefactor.checks.engine import jobs
 from ptorefactor.checks.engine.jobs import Job
 from ptorefactor.checks.engine.registry import batches
@@ -57,9 +56,7 @@ def _learn(inventory: Inventory, results: Results, group: list[Job]) -> bytes:
 
 def _adopt(inventory: Inventory, results: Results, learnt: _Learnt) -> None:
     for name, oid in learnt.ids:
-        path = os.fsdecode(name)
-        if inventory.snapshot.ids.setdefault(path, oid) != oid:
-            raise SavedMeanwhile(f"{path} keeps changing while it is read. Run the command again.")
+        inventory.snapshot.note_id(os.fsdecode(name), oid)
     for value in learnt.values:
         inventory.facts.cache.put(*value)
     for key, result in learnt.results.items():
